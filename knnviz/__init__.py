@@ -1,0 +1,34 @@
+"""k-nearest neighbours made visible. The public names load on first use, so that `knnviz --help` is instant."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from knnviz.errors import InputError
+
+if TYPE_CHECKING:
+    from knnviz.core.model import KNNClassifier, KNNRegressor
+    from knnviz.core.regions import decision_regions
+    from knnviz.core.validation import cross_validate
+    from knnviz.figures.notebook import plot
+    from knnviz.tables import load
+
+__all__ = ["InputError", "KNNClassifier", "KNNRegressor", "cross_validate", "decision_regions", "load", "plot"]
+
+_HOMES = {
+    "KNNClassifier": "core.model",
+    "KNNRegressor": "core.model",
+    "cross_validate": "core.validation",
+    "decision_regions": "core.regions",
+    "load": "tables",
+    "plot": "figures.notebook",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'knnviz' has no attribute {name!r}")
+    return getattr(import_module(f"knnviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
