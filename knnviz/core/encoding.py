@@ -1,0 +1,174 @@
+"""Tables and labels to plain arrays: the only pandas in the core.
+
+An encoded table is float64. A number is itself, a category is its code, an ordered category is its rank.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from knnviz.core.arrays import Array, Bools, Floats, Ints
+from knnviz.errors import InputError
+
+LARGEST = 1e100  # squares of larger numbers could overflow
+UNSEEN = -1.0  # the code of a category that no training row has
+UNRANKED = np.inf  # the rank of an ordered category that no training row has: it differs by 1 from all
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column. A category's `levels` end in None when some rows lack it: a missing category is a category."""
+
+    name: str
+    kind: Literal["number", "category", "ordered"] = "number"
+    levels: tuple[Any, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, column: "pd.Series[Any]") -> Self:
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            if column.dtype.ordered:
+                return cls(name, "ordered", tuple(column.dtype.categories))
+        elif pd.api.types.is_numeric_dtype(column) or pd.api.types.infer_dtype(column) in _NUMBERS:
+            return cls(name)
+        levels = tuple(pd.Categorical(column).categories)
+        return cls(name, "category", (*levels, None) if column.hasnans else levels)
+
+    def encode(self, column: "pd.Series[Any]") -> Floats:
+        if self.kind == "number":
+            try:
+                return column.astype("Float64" if column.dtype == object else float).to_numpy(float, na_value=np.nan)
+            except (TypeError, ValueError) as error:
+                raise InputError(f"Feature {self.name!r} takes numbers: {error}.") from None
+        local, values = pd.factorize(column)  # -1, for missing, picks the last entry below
+        code = {level: float(index) for index, level in enumerate(self.levels)}
+        unseen, missing = (UNRANKED, np.nan) if self.kind == "ordered" else (UNSEEN, code.get(None, UNSEEN))
+        return np.array([*(code.get(value, unseen) for value in values), missing])[local]
+
+    def decode(self, value: float) -> Any:
+        """The inverse of `encode`, for one value; None when it is missing or unseen."""
+        if not np.isfinite(value):
+            return None
+        if self.kind == "number":
+            return float(value)
+        return None if value == UNSEEN else self.levels[round(value)]
+
+
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The features of a training table. `named` says whether queries are matched to them by name."""
+
+    features: tuple[Feature, ...]
+    named: bool
+
+    @classmethod
+    def of(cls, table: Any) -> Self:
+        named = isinstance(table, pd.DataFrame)
+        table = _as_table(table)
+        if table.ndim != 2 or 0 in table.shape:
+            raise InputError(f"X needs at least one row and one feature, as a table; its shape is {table.shape}.")
+        names = [str(name) for name in table.columns] if named else [f"column {j + 1}" for j in range(table.shape[1])]
+        if len(set(names)) < len(names):
+            raise InputError(f"Two features are named {max(names, key=names.count)!r}. Rename one.")
+        if _all_numbers(table):
+            return cls(tuple(map(Feature, names)), named)
+        frame = pd.DataFrame(table)
+        return cls(tuple(Feature.of(name, frame.iloc[:, j]) for j, name in enumerate(names)), named)
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
+    def categorical(self) -> Bools:
+        """Which features are unordered categories."""
+        return np.array([feature.kind == "category" for feature in self.features])
+
+    def position(self, feature: int | str) -> int:
+        """A feature's position, from its name or its position."""
+        if feature in self.names:
+            return self.names.index(str(feature))
+        if isinstance(feature, int | np.integer) and 0 <= feature < len(self.features):
+            return int(feature)
+        raise InputError(f"There is no feature {feature!r}. The model has {', '.join(self.names)}.")
+
+    def encode(self, table: Any) -> Floats:
+        """(rows, features). Takes a DataFrame or array, or one row as a sequence, Series or dict."""
+        table = self._align(table)
+        numbers = np.array([feature.kind == "number" for feature in self.features])
+        if numbers.all() and _all_numbers(table):
+            encoded = np.array(table, dtype=float, order="C")
+        else:
+            frame = pd.DataFrame(table)
+            encoded = np.column_stack([feature.encode(frame.iloc[:, j]) for j, feature in enumerate(self.features)])
+        if encoded.size and not -LARGEST <= encoded.min() <= encoded.max() <= LARGEST:
+            for row, j in np.argwhere((np.abs(encoded) > LARGEST) & numbers)[:1]:
+                raise InputError(
+                    f"Feature {self.names[j]!r} is {encoded[row, j]:g} in row {row + 1}. "
+                    f"Numbers must lie within ±{LARGEST:g}."
+                )
+        return encoded
+
+    def _align(self, table: Any) -> Any:
+        if isinstance(table, dict):
+            table = pd.DataFrame([table])
+        elif isinstance(table, pd.Series) and not isinstance(table.index, pd.RangeIndex):
+            table = pd.DataFrame([table.to_dict()])
+        if self.named and isinstance(table, pd.DataFrame):
+            names = [str(name) for name in table.columns]
+            if missing := [name for name in self.names if name not in names]:
+                raise InputError(f"The queries lack the feature {', '.join(map(repr, missing))}.")
+            return table if names == self.names else table.iloc[:, [names.index(name) for name in self.names]]
+        table = _as_table(table)
+        if table.ndim < 2:
+            table = table.reshape(-1, 1) if len(self.features) == 1 else table.reshape(1, -1)
+        if table.ndim != 2 or table.shape[1] != len(self.features):
+            raise InputError(f"The model has {len(self.features)} features, but a query has {table.shape[-1]} values.")
+        return table
+
+
+def _as_table(table: Any) -> Any:
+    if isinstance(table, pd.DataFrame | np.ndarray):
+        return table
+    try:
+        array = np.asarray(table)
+    except ValueError:
+        raise InputError("The rows differ in length.") from None
+    return array if array.dtype.kind in "biuf" else np.asarray(table, dtype=object)  # keeps numbers beside text
+
+
+def _all_numbers(table: Any) -> bool:
+    dtypes = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype]
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
+
+
+def encode_labels(y: Any, rows: int) -> tuple[Ints, Array]:
+    """Each row's class number, and the classes in sorted order."""
+    codes, labels = pd.factorize(_as_column(y, rows))
+    labels = np.asarray(labels)
+    try:
+        order = np.argsort(labels)
+    except TypeError:
+        raise InputError("The labels mix text and numbers. Make them all text.") from None
+    return np.argsort(order)[codes], labels[order]
+
+
+def encode_values(y: Any, rows: int) -> Floats:
+    """A regression's targets."""
+    values = Feature("y").encode(_as_column(y, rows))
+    if np.abs(values).max() > LARGEST:
+        raise InputError(f"The target's values must lie within ±{LARGEST:g}.")
+    return values
+
+
+def _as_column(y: Any, rows: int) -> "pd.Series[Any]":
+    if np.shape(y) not in {(rows,), (rows, 1)}:
+        raise InputError(f"y needs one value for each of the {rows} rows; its shape is {np.shape(y)}.")
+    column = pd.Series(y if np.ndim(y) == 1 else np.ravel(y))
+    if column.hasnans:
+        raise InputError(f"Row {np.argmax(column.isna()) + 1} has no target value. Leave such rows out.")
+    return column

@@ -1,0 +1,79 @@
+"""A fitted model on encoded arrays. The estimators, the folds, the regions and the app all predict through it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from knnviz.core.arrays import Array, Floats, Ints
+from knnviz.core.encoding import Schema, encode_labels, encode_values
+from knnviz.core.metrics import Settings, check_k
+from knnviz.core.norms import Norm
+from knnviz.core.parallel import Progress, ignore_progress
+from knnviz.core.search import Index, Neighbours
+from knnviz.core.voting import ClassVoter, MeanVoter, MedianVoter, Voter
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Encoded rows with their targets: class numbers, or values when there are no `classes`."""
+
+    schema: Schema
+    rows: Floats
+    targets: Array
+    classes: Array | None
+
+    @classmethod
+    def encode(cls, X: Any, y: Any, classify: bool) -> Self:
+        schema = Schema.of(X)
+        rows = schema.encode(X)
+        if classify:
+            return cls(schema, rows, *encode_labels(y, len(rows)))
+        return cls(schema, rows, encode_values(y, len(rows)), None)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, rows: Array) -> "Examples":
+        return Examples(self.schema, self.rows[rows], self.targets[rows], self.classes)
+
+    def decode(self, predictions: Array) -> Array:
+        return predictions if self.classes is None else self.classes[predictions]
+
+
+class Engine:
+    """Queries are encoded rows (queries, features); predictions are class numbers or values."""
+
+    def __init__(self, examples: Examples, settings: Settings) -> None:
+        self.examples, self.settings = examples, settings
+        self.space = settings.fit_space(examples.rows, examples.schema)
+        by_distance = settings.weights == "distance"
+        self.voter: Voter
+        if examples.classes is not None:
+            self.voter = ClassVoter(by_distance, np.bincount(examples.targets, minlength=len(examples.classes)))
+        else:
+            self.voter = (MeanVoter if settings.aggregate == "mean" else MedianVoter)(by_distance)
+        self.index = self.index_of(self.space.embed(examples.rows), self.space.norm)
+
+    def index_of(self, points: Floats, norm: Norm) -> Index:
+        """An index of the training rows, embedded as `points`."""
+        return Index(points, norm, self.examples.targets, averaged=isinstance(self.voter, MeanVoter))
+
+    def map(
+        self, queries: Floats, k: int, decide: Callable[[Neighbours], Array], progress: Progress = ignore_progress
+    ) -> Array:
+        check_k(k, len(self.examples))
+        if not len(queries):
+            return self.map(self.examples.rows[:1], k, decide)[:0]
+        return self.index.map(self.space.embed_queries(queries), self.space.floors(queries), k, decide, progress)
+
+    def predict(self, queries: Floats, ks: Ints, progress: Progress = ignore_progress) -> Array:
+        """(queries, ks), for ascending ks, from one search."""
+        return self.map(queries, int(ks[-1]), lambda found: self.voter.predict(found, ks), progress)
+
+    def neighbours(self, query: Floats, k: int) -> Neighbours:
+        """A batch of one."""
+        check_k(k, len(self.examples))
+        queries = query[None]
+        return next(self.index.search(self.space.embed_queries(queries), self.space.floors(queries), k))[1]

@@ -1,0 +1,112 @@
+"""The table of metrics, and the settings of a model."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+
+from knnviz.core import spaces
+from knnviz.core.arrays import Floats
+from knnviz.core.encoding import Schema
+from knnviz.core.norms import DistanceFunction
+from knnviz.core.scaling import SCALINGS
+from knnviz.errors import InputError
+
+WEIGHTS = {"uniform": "Uniform", "distance": "By distance"}
+AGGREGATES = {"mean": "Mean", "median": "Median"}
+SMALLEST_P = 0.25
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    idea: str  # what it measures, in a few words
+    shape: str  # its ball on the plot
+    term: str  # one feature's part of the formula, from values {a} and {b}
+    formula: str  # the whole, from the joined {terms}
+    space: type[spaces.Space] = spaces.Space
+    p: float | None = 2  # None: the model's own p
+    scaling: str | None = None  # replaces the model's own scaling
+    ball: Literal["rays", "half-plane", "cross"] = "rays"
+    joiner: str = " + "
+
+    @property
+    def takes_categories(self) -> bool:
+        return not issubclass(self.space, spaces.LinearSpace)
+
+
+METRICS = {
+    "euclidean": Metric("Euclidean", "the straight line", "circle", "({a} − {b})²", "√({terms})"),
+    "manhattan": Metric("Manhattan", "the city-block path", "diamond", "|{a} − {b}|", "{terms}", p=1),
+    "chebyshev": Metric("Chebyshev", "the king's move", "square", "|{a} − {b}|", "max({terms})", p=np.inf, joiner=", "),
+    "minkowski": Metric(
+        "Minkowski", "one family of lengths, set by p", "ball", "|{a} − {b}|^{p}", "({terms})^(1/{p})", p=None
+    ),
+    "cosine": Metric(
+        "Cosine", "the angle at the origin", "wedge", "{a} × {b}", "1 − ({terms}) / ({lengths})", spaces.CosineSpace
+    ),
+    "dot": Metric(
+        "Dot product", "the projection; largest first", "half-plane", "{a} × {b}", "{terms}", spaces.DotSpace,
+        ball="half-plane",
+    ),
+    "hamming": Metric(
+        "Hamming", "the features that differ", "cross", "[{a} ≠ {b}]", "{terms}", spaces.HammingSpace,
+        scaling="none", ball="cross",
+    ),
+    "mahalanobis": Metric(
+        "Mahalanobis", "the straight line, once correlation is undone", "ellipse", "{term}", "√({terms})",
+        spaces.MahalanobisSpace, scaling="zscore",
+    ),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything about a model but k and its data. Invalid settings cannot be made."""
+
+    metric: str | DistanceFunction = "euclidean"
+    p: float = 2
+    weights: str = "uniform"
+    scaling: str = "minmax"
+    aggregate: str = "mean"
+
+    def __post_init__(self) -> None:
+        if not callable(self.metric):
+            _require_one_of("metric", self.metric, METRICS)
+        _require_one_of("weights", self.weights, WEIGHTS)
+        _require_one_of("scaling", self.scaling, SCALINGS)
+        _require_one_of("aggregate", self.aggregate, AGGREGATES)
+        if not (isinstance(self.p, Real) and self.p >= SMALLEST_P):
+            raise InputError(f"p must be a number from {SMALLEST_P} up, not {self.p!r}.")
+        if self.metric == "dot" and self.weights == "distance":
+            raise InputError("A dot product is no distance, so it cannot weight the votes. Use uniform weights.")
+
+    def check(self, schema: Schema) -> None:
+        """Refuse features that the metric cannot measure."""
+        categories = [feature.name for feature in schema.features if feature.kind == "category"]
+        if categories and not callable(self.metric) and not METRICS[self.metric].takes_categories:
+            raise InputError(
+                f"{METRICS[self.metric].title} multiplies feature values, and {categories[0]!r} is a category, which "
+                "has no size. Leave the categories out, or use Euclidean, Manhattan or Hamming."
+            )
+
+    def fit_space(self, rows: Floats, schema: Schema) -> spaces.Space:
+        self.check(schema)
+        if callable(self.metric):
+            return spaces.FunctionSpace(rows, schema.categorical, self.scaling, self.metric)
+        metric = METRICS[self.metric]
+        return metric.space(rows, schema.categorical, metric.scaling or self.scaling, metric.p or float(self.p))
+
+
+def check_k(k: Any, rows: int | None = None) -> int:
+    if isinstance(k, bool) or not isinstance(k, Integral) or k < 1:
+        raise InputError(f"k must be a whole number from 1 up, not {k!r}.")
+    if rows is not None and int(k) > rows:
+        raise InputError(f"k is {k}, but there are only {rows} training rows. Use a k from 1 to {rows}.")
+    return int(k)
+
+
+def _require_one_of(name: str, value: object, choices: dict[str, Any]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")

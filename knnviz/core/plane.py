@@ -1,0 +1,95 @@
+"""The plane of a plot: one or two features vary, and the model's other features are held at a query's values."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from knnviz.core.arrays import Floats
+from knnviz.core.encoding import Feature
+from knnviz.core.engine import Engine
+from knnviz.core.search import Index
+from knnviz.core.spaces import FunctionSpace, HammingSpace
+from knnviz.errors import InputError
+
+Bounds = Sequence[Sequence[float]]  # (low, high) for each axis
+
+
+def typical_query(engine: Engine) -> Floats:
+    """The median of each number, and the commonest of each category."""
+    query = engine.space.scaler.medians.copy()
+    for position, feature in enumerate(engine.examples.schema.features):
+        if feature.kind != "number" or isinstance(engine.space, HammingSpace):
+            values, counts = np.unique(engine.space.scaler.fill(engine.examples.rows)[:, position], return_counts=True)
+            query[position] = round(values[counts.argmax()]) if feature.levels else values[counts.argmax()]
+    return query
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    engine: Engine
+    axes: list[int]  # positions of the plotted features
+    through: Floats  # an encoded query, filled
+
+    @classmethod
+    def of(cls, engine: Engine, features: Sequence[int | str], through: Floats | None = None) -> Self:
+        schema = engine.examples.schema
+        if len(schema.features) == 1 and tuple(features) == (0, 1):
+            features = (0,)
+        axes = [schema.position(feature) for feature in features]
+        if not 1 <= len(set(axes)) == len(axes) <= 2:
+            raise InputError(f"Give one feature or two different ones to plot, not {tuple(features)!r}.")
+        return cls(engine, axes, typical_query(engine) if through is None else engine.space.scaler.fill(through))
+
+    @property
+    def features(self) -> list[Feature]:
+        return [self.engine.examples.schema.features[position] for position in self.axes]
+
+    @property
+    def hidden(self) -> list[int]:
+        return [position for position in range(len(self.through)) if position not in self.axes]
+
+    def is_category(self, axis: int) -> bool:
+        return axis < len(self.axes) and self.features[axis].kind != "number"
+
+    def stops(self, axis: int) -> Floats | None:
+        """The values that a query can take along an axis, unless it can take any."""
+        if self.is_category(axis):
+            return np.arange(float(len(self.features[axis].levels)))
+        space = self.engine.space
+        return space.values[self.axes[axis]] if isinstance(space, HammingSpace) and axis < len(self.axes) else None
+
+    def snap(self, axis: int, values: Floats) -> Floats:
+        stops = self.stops(axis)
+        return values if stops is None else stops[np.searchsorted((stops[1:] + stops[:-1]) / 2, values)]
+
+    def extent(self) -> list[tuple[float, float]]:
+        """The training rows, with a margin."""
+        bounds = []
+        for feature, position in zip(self.features, self.axes, strict=True):
+            low, high = float(self.engine.space.scaler.low[position]), float(self.engine.space.scaler.high[position])
+            margin = 0.07 * (high - low) or max(abs(low) * 0.07, 1.0)
+            bounds.append((-0.5, len(feature.levels) - 0.5) if feature.levels else (low - margin, high + margin))
+        return bounds
+
+    def queries(self, values: Floats) -> Floats:
+        """(queries, axes) -> whole encoded queries."""
+        queries = np.tile(self.through, (len(values), 1))
+        queries[:, self.axes] = values
+        return queries
+
+    def floors(self, values: Floats) -> Floats:
+        step = max(2**20 // len(self.through), 1)
+        parts = (self.queries(values[start : start + step]) for start in range(0, len(values), step))
+        return np.concatenate([self.engine.space.floors(part) for part in parts])
+
+    @cached_property
+    def reduced(self) -> tuple[Index, Callable[[Floats], Floats]]:
+        """An index that answers for this plane, and the map from (queries, axes) to its points."""
+        space = self.engine.space
+        if not self.hidden or isinstance(space, FunctionSpace):
+            return self.engine.index, lambda values: space.embed_queries(self.queries(values))
+        cut = space.slice(space.embed(self.engine.examples.rows), self.axes, self.through)
+        return self.engine.index_of(cut.points, cut.norm), cut.place

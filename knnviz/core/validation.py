@@ -1,0 +1,211 @@
+"""Scores on held-out rows, for many values of k from one search per fold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from knnviz.core.arrays import Array, Bools, Floats, Ints
+from knnviz.core.engine import Engine, Examples
+from knnviz.core.folds import TRAINING, Protocol
+from knnviz.core.metrics import Settings, check_k
+from knnviz.core.model import KNN, r_squared
+from knnviz.core.parallel import CORES, Progress, ignore_progress, parallel_map
+from knnviz.errors import InputError
+
+USUAL_KS = range(1, 51)
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Scores are accuracy, or RMSE for regression, pooled over the tested rows. Arrays over k follow `ks`.
+
+    A k above `largest_k`, the smallest training fold, has no score: NaN.
+    """
+
+    ks: Ints
+    largest_k: int
+    folds: Ints  # every row's fold; -1 for one that only trains
+    tested: Ints  # the rows that were tested
+    baseline: float  # the score of always guessing each training fold's commonest class, or its mean
+    examples: Examples
+    settings: Settings
+    protocol: Protocol
+    encoded: dict[int, Array]  # k -> the tested rows' class numbers or values
+
+    @property
+    def classifies(self) -> bool:
+        return self.examples.classes is not None
+
+    @property
+    def sampled(self) -> bool:
+        return len(self.tested) < np.count_nonzero(self.folds != TRAINING)
+
+    @cached_property
+    def actual(self) -> Array:
+        """The tested rows' class numbers or values."""
+        return self.examples.targets[self.tested]
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self._over_ks({k: _score(self.actual, found, self.classifies) for k, found in self.encoded.items()})
+
+    @cached_property
+    def spreads(self) -> Floats:
+        """The standard error of each score over rows."""
+        if self.classifies:
+            return np.sqrt(self.scores * (1 - self.scores) / len(self.tested))
+        relative = {}
+        for k, found in self.encoded.items():
+            squares = (found - self.actual) ** 2
+            relative[k] = float((squares / (squares.mean() or 1)).std())
+        return self.scores * self._over_ks(relative) / (2 * np.sqrt(len(self.tested)))  # type: ignore[no-any-return]
+
+    @property
+    def best_k(self) -> int:
+        """The smallest k with the best score."""
+        self._at(int(self.ks.min()))
+        merit = self.scores if self.classifies else -self.scores
+        return int(self.ks[merit == np.nanmax(merit)].min())
+
+    def score(self, k: int) -> float:
+        self._at(k)
+        return float(self.scores[self.ks == k][0])
+
+    def spread(self, k: int) -> float:
+        self._at(k)
+        return float(self.spreads[self.ks == k][0])
+
+    def rivals(self, scores: Floats) -> Bools:
+        """Which scores the data cannot tell from the best here: those within one standard error of it."""
+        return np.abs(scores - self.score(self.best_k)) <= self.spread(self.best_k) + 1e-12
+
+    def predictions(self, k: int) -> Array:
+        """The label or value predicted for each tested row."""
+        return self.examples.decode(self._at(k))
+
+    def mistakes(self, k: int) -> Ints:
+        """The misclassified rows."""
+        return self.tested[self._at(k) != self.actual]
+
+    def confusion(self, k: int) -> Ints:
+        """(actual, predicted): counts of rows."""
+        if self.examples.classes is None:
+            raise InputError("A regression has no confusion matrix.")
+        size = len(self.examples.classes)
+        return np.bincount(self.actual * size + self._at(k), minlength=size * size).reshape(size, size)
+
+    def recall(self, k: int) -> Floats:
+        """Per class; NaN for a class with no tested row."""
+        return _diagonal_share(self.confusion(k))
+
+    def precision(self, k: int) -> Floats:
+        """Per class; NaN for a class that is never predicted."""
+        return _diagonal_share(self.confusion(k).T)
+
+    def measures(self, k: int) -> dict[str, float]:
+        """Accuracy and balanced accuracy, or RMSE, MAE and R²."""
+        if self.classifies:
+            return {"accuracy": self.score(k), "balanced_accuracy": float(np.nanmean(self.recall(k)))}
+        mae = float(np.abs(self._at(k) - self.actual).mean())
+        return {"rmse": self.score(k), "mae": mae, "r2": r_squared(self.actual, self._at(k))}
+
+    def training_scores(self, progress: Progress = ignore_progress) -> Floats:
+        """Scores on the training rows themselves, where each row votes for itself."""
+        ks = np.array(list(self.encoded), np.intp)
+        if not len(ks):
+            return self.scores
+        training = self.examples.take(self.folds == TRAINING) if self.protocol.holdout else self.examples
+        asked = training.take(_sample(np.arange(len(training)), len(self.tested) if self.sampled else None))
+        found = Engine(training, self.settings).predict(asked.rows, ks, progress)
+        return self._over_ks({k: _score(asked.targets, found[:, j], self.classifies) for j, k in enumerate(ks)})
+
+    def _over_ks(self, by_k: dict[int, float]) -> Floats:
+        return np.array([by_k.get(k, np.nan) for k in self.ks])
+
+    def _at(self, k: int) -> Array:
+        if k > self.largest_k:
+            rows = f"{self.largest_k:,} row{'s' * (self.largest_k != 1)}"
+            raise InputError(f"No score at k = {k}: a fold trains on only {rows}. Use a smaller k or more folds.")
+        if k not in self.encoded:
+            raise InputError(f"k = {k} is not among the ks that were validated.")
+        return self.encoded[k]
+
+
+def cross_validate(
+    model: KNN,
+    X: Any,
+    y: Any,
+    ks: Iterable[int] = USUAL_KS,
+    folds: int | Literal["auto", "loo"] = "auto",
+    shuffle: bool = True,
+    seed: int = 0,
+    holdout: float | None = None,
+    progress: Progress = ignore_progress,
+) -> Validation:
+    """Score the model's settings at each of `ks`. Filling and scaling are fitted afresh in every fold."""
+    examples = Examples.encode(X, y, model.classifies)
+    return validate(examples, model.settings, Protocol(folds, shuffle, seed, holdout), ks, progress=progress)
+
+
+def validate(
+    examples: Examples,
+    settings: Settings,
+    protocol: Protocol,
+    ks: Iterable[int],
+    sample: int | None = None,
+    progress: Progress = ignore_progress,
+) -> Validation:
+    """With `sample`, at most that many rows are tested, each still against its whole training fold."""
+    asked = np.array([check_k(k) for k in ks], np.intp)
+    if not len(asked):
+        raise InputError("ks is empty. Give at least one k.")
+    settings.check(examples.schema)
+    folds = protocol.assign(examples)
+    tested = _sample(np.flatnonzero(folds != TRAINING), sample)
+    largest_k = len(examples) - int(np.bincount(folds[folds != TRAINING]).max())
+    possible = np.unique(asked[asked <= largest_k])
+    classifies = examples.classes is not None
+    dtype = np.min_scalar_type(examples.targets.max()) if classifies else float
+    predictions, guesses = np.empty((len(possible), len(tested)), dtype), np.empty(len(tested), dtype)
+    fold_of_tested = folds[tested]
+    done = dict.fromkeys(np.unique(fold_of_tested).tolist(), 0.0)
+
+    def test(fold: int) -> None:
+        def report(share: float) -> None:
+            done[fold] = share
+            progress(sum(done.values()) / len(done))
+
+        training, here = examples.take(folds != fold), fold_of_tested == fold
+        guesses[here] = np.bincount(training.targets).argmax() if classifies else training.targets.mean()
+        if len(possible):
+            predictions[:, here] = Engine(training, settings).predict(examples.rows[tested[here]], possible, report).T
+        report(1.0)
+
+    if len(done) >= CORES and 2_000 < examples.rows.size < 2**22:  # tiny folds hold the GIL; huge ones, memory
+        parallel_map(test, list(done))
+    else:
+        for fold in done:
+            test(fold)
+    baseline = _score(examples.targets[tested], guesses, classifies)
+    encoded = dict(zip(possible.tolist(), predictions, strict=True))
+    return Validation(asked, largest_k, folds, tested, baseline, examples, settings, protocol, encoded)
+
+
+def _sample(rows: Ints, size: int | None) -> Ints:
+    if size is None or len(rows) <= size:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+
+
+def _score(actual: Array, predicted: Array, classifies: bool) -> float:
+    if classifies:
+        return int(np.count_nonzero(actual == predicted)) / len(actual)
+    return float(np.sqrt(np.mean((predicted - actual) ** 2)))
+
+
+def _diagonal_share(matrix: Ints) -> Floats:
+    totals = matrix.sum(axis=1)
+    return np.divide(matrix.diagonal(), totals, out=np.full(len(matrix), np.nan), where=totals > 0)

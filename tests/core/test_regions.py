@@ -1,0 +1,70 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from knnviz import InputError, KNNClassifier, KNNRegressor, decision_regions
+from tests.core.reference import SETTINGS, name_of, random_table, weights_for
+
+
+def predict_grid(model, regions, features, through):
+    queries = np.tile(np.asarray(through, float), (regions.values.size, 1))
+    queries[:, features] = np.stack(np.meshgrid(regions.x, regions.y), axis=-1).reshape(-1, 2)
+    return model.predict(queries).reshape(regions.values.shape)
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=name_of)
+@pytest.mark.parametrize(("rows", "features", "levels"), [(12, 2, 4), (300, 2, None), (400, 2, 5), (200, 5, None)])
+def test_every_pixel_equals_predict(settings, rows, features, levels):
+    X, y = random_table(7, rows, features, levels)
+    axes = [features - 1, 0]
+    for k, scaling in [(1, "minmax"), (4, "zscore"), (11, "none")]:
+        for weights in weights_for(settings):
+            model = KNNClassifier(k, weights=weights, scaling=scaling, **settings).fit(X, y)
+            regions = decision_regions(model, axes, through=X[0], resolution=(75, 62))
+            assert np.array_equal(regions.values, predict_grid(model, regions, axes, X[0])), model
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=name_of)
+def test_every_pixel_equals_predict_when_zoomed_onto_a_boundary(settings):
+    X, y = random_table(8, 40, 2, classes=5)
+    for weights in weights_for(settings):
+        model = KNNClassifier(6, weights=weights, **settings).fit(X, y)
+        regions = decision_regions(model, resolution=200, bounds=np.column_stack([X[3] - 0.7, X[3] + 0.7]))
+        assert np.array_equal(regions.values, predict_grid(model, regions, [0, 1], X[0])), model
+
+
+@pytest.mark.parametrize("aggregate", ["mean", "median"])
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize(("features", "levels"), [(2, None), (2, 5), (4, None)])
+def test_every_pixel_of_a_regression_equals_predict(features, levels, weights, aggregate):
+    X, _ = random_table(9, 300, features, levels)
+    model = KNNRegressor(weights=weights, aggregate=aggregate).fit(X, np.random.default_rng(9).normal(size=300))
+    regions = decision_regions(model, through=X[1], resolution=90)
+    np.testing.assert_allclose(regions.values, predict_grid(model, regions, [0, 1], X[1]), atol=1e-9)
+
+
+def test_a_category_axis_takes_whole_codes():
+    X = pd.DataFrame({"size": [1.0, 2, 9], "colour": ["red", "red", "blue"], "age": [3.0, 1, 2]})
+    model = KNNClassifier(1).fit(X, ["a", "a", "b"])
+    regions = decision_regions(model, ("size", "colour"), through=X.iloc[0], resolution=6)
+    assert regions.y.tolist() == [0, 0, 0, 1, 1, 1]
+    queries = [[size, ["blue", "red"][int(code)], 3] for code in regions.y for size in regions.x]
+    assert regions.values.ravel().tolist() == model.predict(queries).tolist()
+
+
+def test_one_feature_gives_one_row_of_values():
+    model = KNNRegressor(1).fit([[0], [1]], [10, 20])
+    assert decision_regions(model, resolution=4).values.tolist() == [[10, 10, 20, 20]]
+
+
+def test_a_metric_function_has_regions():
+    X, y = random_table(10, 30, 3)
+    own = KNNClassifier(metric=lambda rows, query: np.abs(rows - query).sum(axis=1)).fit(X, y)
+    known = KNNClassifier(metric="manhattan").fit(X, y)
+    assert np.array_equal(decision_regions(own, resolution=20).values, decision_regions(known, resolution=20).values)
+
+
+@pytest.mark.parametrize("bad", [{"features": (0, 0)}, {"features": (0, 9)}, {"resolution": 0}, {"bounds": (0, 1)}])
+def test_bad_arguments_are_named(bad):
+    with pytest.raises(InputError):
+        decision_regions(KNNClassifier().fit(*random_table(0, 20, 2)), **bad)
