@@ -1,0 +1,121 @@
+"""The datasets that ship in data/."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from knnviz.errors import InputError
+from knnviz.paths import HOME
+from knnviz.tables.assemble import assemble
+from knnviz.tables.dataset import Dataset, Reading, Task
+from knnviz.tables.overrides import GUESS, Overrides
+from knnviz.tables.table import Declared, Table
+from knnviz.tables.wording import listed, quoted
+
+
+@dataclass(frozen=True)
+class Builtin:
+    title: str
+    noun: str  # what its rows are, in the plural
+    description: str
+    credit: str
+    file: str
+    declared: Declared
+    task: Task = "classification"
+
+
+_PRICES = ("low", "med", "high", "vhigh")
+_CAR_ORDERS = {
+    "buying": _PRICES,
+    "maintenance": _PRICES,
+    "doors": ("2", "3", "4", "5more"),
+    "persons": ("2", "4", "more"),
+    "boot": ("small", "med", "big"),
+    "safety": ("low", "med", "high"),
+}
+
+BUILTINS = {
+    "iris": Builtin(
+        "Iris",
+        "flowers",
+        "Three species of iris, told apart by the size of their petals and sepals.",
+        "Measured by Edgar Anderson, published by R. A. Fisher (1936). CC BY 4.0.",
+        "iris.csv",
+        Declared("species"),
+    ),
+    "toy": Builtin(
+        "Toy set",
+        "points",
+        "Eight points in two classes, few enough to check by hand.",
+        "Made up for teaching.",
+        "toy.csv",
+        Declared("class"),
+    ),
+    "dating": Builtin(
+        "Dating (synthetic)",
+        "dates",
+        "Made-up dating profiles in which flyer miles drown out the other features until you normalize.",
+        "Synthetic, after an example in Peter Harrington's Machine Learning in Action.",
+        "dating.tsv",
+        Declared("verdict"),
+    ),
+    "wine": Builtin(
+        "Wine",
+        "wines",
+        "Three Italian cultivars, with thirteen chemical measurements on very different scales.",
+        "M. Forina and others, through the UCI Machine Learning Repository. CC BY 4.0.",
+        "wine.csv",
+        Declared("cultivar"),
+    ),
+    "penguins": Builtin(
+        "Palmer Penguins",
+        "penguins",
+        "Three Antarctic species, with measurements, categories and a few gaps.",
+        "Kristen Gorman and Palmer Station LTER; packaged by Horst, Hill and Gorman (2020). CC0.",
+        "penguins.csv",
+        Declared("species", ignored={"year": "it says when the bird was measured, not what it is like"}),
+    ),
+    "car": Builtin(
+        "Car Evaluation",
+        "cars",
+        "Every combination of six ordered ratings, so equal distances are everywhere.",
+        "Marko Bohanec and Blaž Zupan, through the UCI Machine Learning Repository. CC BY 4.0.",
+        "car.csv",
+        Declared("acceptability", orders=_CAR_ORDERS),
+    ),
+    "adult": Builtin(
+        "Adult",
+        "people",
+        "48,842 records of the 1994 US census: who earns more than $50,000 a year?",
+        "Barry Becker and Ronny Kohavi, through the UCI Machine Learning Repository. CC BY 4.0.",
+        "adult.csv.gz",
+        Declared("income", ignored={"fnlwgt": "it is the census's sampling weight, not a trait of the person"}),
+    ),
+    "mpg": Builtin(
+        "Auto MPG",
+        "cars",
+        "The fuel economy of cars from 1970 to 1982: a number to predict, not a class.",
+        "StatLib and Ross Quinlan (1993), through the UCI Machine Learning Repository. CC BY 4.0.",
+        "mpg.csv",
+        Declared("mpg"),
+        "regression",
+    ),
+}
+
+
+def load_builtin(key: str, overrides: Overrides = GUESS) -> Dataset:
+    """A built-in dataset. The settings that say how to read a file do not apply to it."""
+    if key not in BUILTINS:
+        raise InputError(f"There is no built-in dataset {quoted(key)}. Choose from {listed(list(BUILTINS), 20)}.")
+    builtin = BUILTINS[key]
+    delimiter = "\t" if builtin.file.endswith(".tsv") else ","
+    parsed = pyarrow.csv.read_csv(
+        HOME / "data" / builtin.file, parse_options=pyarrow.csv.ParseOptions(delimiter=delimiter)
+    )
+    columns = {name: parsed[name].cast(pa.string()).fill_null("") for name in parsed.column_names}
+    table = Table(columns, np.arange(len(parsed)) + 2, Reading("built-in", "utf-8", delimiter), builtin.declared)
+    has_own_target = overrides.target in (None, builtin.declared.target)
+    task = overrides.task or (builtin.task if has_own_target else None)
+    return assemble(key, table, replace(overrides, task=task, decimal=".", missing=None))

@@ -1,0 +1,28 @@
+"""How large a table may be."""
+
+from knnviz.errors import InputError
+
+MAX_BYTES = 200 * 2**20
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 60_000_000
+MAX_CLASSES = 200
+MAX_MAGNITUDE = 1e100  # squares and sums of larger numbers overflow
+SPARE_LINES = 50_000  # titles, notes and a spreadsheet's empty rows, before they are told from data
+
+
+def check_bytes(size: int, what: str = "The file") -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{what} is over the limit of {MAX_BYTES // 2**20} MB. Keep fewer rows or columns.")
+
+
+def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:
+    """Refuse a table past the limits. `spare_rows` of the rows may yet turn out not to be data."""
+    if columns > MAX_COLUMNS:
+        raise InputError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}. Keep fewer columns.")
+    if rows - spare_rows > MAX_ROWS:
+        raise InputError(f"The table has more than {MAX_ROWS:,} rows, which is the limit. Keep a sample of them.")
+    if (rows - min(spare_rows, 100)) * columns > MAX_CELLS:
+        raise InputError(
+            f"The table has more than {MAX_CELLS:,} cells, which is the limit. Keep fewer rows or columns."
+        )

@@ -1,0 +1,105 @@
+"""The user's answers in place of the reader's guesses."""
+
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from knnviz.errors import InputError
+from knnviz.tables.dataset import Task
+from knnviz.tables.wording import listed, quoted
+
+WHITESPACE = "whitespace"
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """A field left at its default is guessed. Values may come from a link, so each is checked."""
+
+    target: str | None = None
+    task: Task | None = None
+    features: tuple[str, ...] | None = None  # exactly these, even ones that would be set aside
+    kinds: tuple[tuple[str, str], ...] = ()  # column -> "number", "category" or "ignore"
+    orders: tuple[tuple[str, tuple[str, ...]], ...] = ()  # column -> its categories, low to high
+    header: bool | None = None
+    skip: int | None = None  # lines above the table
+    delimiter: str | None = None  # one character, or "whitespace"
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    missing: tuple[str, ...] | None = None  # besides the empty cell
+
+    def __post_init__(self) -> None:
+        for name, (accepts, expected) in _RULES.items():
+            value = getattr(self, name)
+            if not (accepts(value) or value is getattr(Overrides, name)):
+                raise InputError(f"The {name} setting must be {expected}, not {quoted(value)}.")
+
+    @classmethod
+    def of(cls, **settings: Any) -> Self:
+        """Build from looser values: lists and dicts for tuples, and `tab` or `\\t` for the tab."""
+        if unknown := sorted(settings.keys() - _RULES.keys()):
+            raise InputError(f"There is no setting {quoted(unknown[0])}; choose from {listed(list(_RULES), 12)}.")
+        if settings.get("delimiter") in ("tab", "\\t"):
+            settings["delimiter"] = "\t"
+        return cls(**{name: _frozen(value) for name, value in settings.items() if value is not None})
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        value = list(value.items())
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and not any("\ud800" <= character <= "\udfff" for character in value)
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, tuple) and all(map(_is_text, value))
+
+
+def _is_distinct_texts(value: Any) -> bool:
+    return _is_texts(value) and 0 < len(value) == len(set(value))
+
+
+def _is_per_column(value: object, accepts: Callable[[Any], bool]) -> bool:
+    return isinstance(value, tuple) and all(
+        isinstance(pair, tuple) and len(pair) == 2 and _is_text(pair[0]) and accepts(pair[1]) for pair in value
+    )
+
+
+def _is_delimiter(value: Any) -> bool:
+    return value == WHITESPACE or (_is_text(value) and len(value) == 1 and value.isascii() and value not in '"\r\n\0')
+
+
+def _is_encoding(value: Any) -> bool:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding=value).read()
+    except (LookupError, TypeError, ValueError):
+        return False
+    return value not in ("locale", "punycode", "idna")
+
+
+_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "target": (_is_text, "a column's name"),
+    "task": (lambda task: task in ("classification", "regression"), "classification or regression"),
+    "features": (_is_distinct_texts, "a list of one or more different columns"),
+    "kinds": (
+        lambda kinds: _is_per_column(kinds, lambda kind: kind in ("number", "category", "ignore")),
+        "number, category or ignore for each column named",
+    ),
+    "orders": (
+        lambda orders: _is_per_column(orders, _is_distinct_texts),
+        "a list of different categories for each column named",
+    ),
+    "header": (lambda header: isinstance(header, bool), "true or false"),
+    "skip": (lambda skip: type(skip) is int and 0 <= skip < 2**31, "a number of lines, 0 or more"),
+    "delimiter": (_is_delimiter, "one plain character other than a quote, or whitespace"),
+    "decimal": (lambda mark: mark in (".", ","), "a point or a comma"),
+    "encoding": (_is_encoding, "a text encoding such as utf-8, cp1252 or gbk"),
+    "sheet": (_is_text, "a sheet's name"),
+    "missing": (_is_texts, "a list of the texts that mean a missing value"),
+}
+
+GUESS = Overrides()

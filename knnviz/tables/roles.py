@@ -1,0 +1,125 @@
+"""Which columns would mislead a model, and so are set aside unless the user asks for them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from knnviz.tables.fields import SAMPLE_ROWS, Field
+from knnviz.tables.limits import MAX_CLASSES
+from knnviz.tables.table import spread
+
+_ID_WORDS = {"id", "uuid", "guid", "zip", "zipcode", "postcode", "postal", "ssn", "isbn", "编号", "序号", "学号"}
+_ID_NAMES = {"index", "idx", "row", "rowid", "rowname", "rownames", "row names", "unnamed 0", "#", "obs"}
+_NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "key", "serial", "phone"}
+_ENOUGH_ROWS = 20  # in fewer, a pattern may be chance
+
+
+def words_of(name: str) -> list[str]:
+    """PassengerId and passenger_id both give ["passenger", "id"]."""
+    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def why_useless(column: Field) -> str | None:
+    """Why the column can tell a model nothing at all."""
+    if column.missing == len(column.values):
+        return "it is empty"
+    return "it has the same value in every row" if column.is_constant and not _has_telling_gaps(column) else None
+
+
+def _has_telling_gaps(column: Field) -> bool:
+    """A column of ticks and blanks has two categories."""
+    return column.kind == "category" and 0.05 < column.missing / len(column.values) < 0.95
+
+
+def why_misleading(column: Field, target: Field, is_first: bool) -> str | None:
+    """Why the column should not be a feature by default."""
+    if column.kind == "date":
+        return "it holds dates or times"
+    if column.kind == "text":
+        return "it holds names or free text"
+    if _is_named_as_identifier(column):
+        return "its name marks it as an identifier"
+    if _is_running_number(column, is_first):
+        return "it numbers the rows"
+    if is_row_label(column) or (is_first and _is_long_code(column)):
+        return "it looks like an identifier: nearly every row has its own"
+    if column.kind == "category" and len(column.values.cat.categories) > MAX_CLASSES:
+        return f"it has more than {MAX_CLASSES} categories"
+    if column.missing > 0.9 * len(column.values):
+        return "it is nearly empty"
+    return "it restates the target" if _restates(column, target) else None
+
+
+def is_row_label(column: Field) -> bool:
+    """Whether the column only tells rows apart."""
+    if column.kind == "category":
+        return column.distinct == len(column.sample) >= 5
+    return _is_named_as_identifier(column) or _is_running_number(column, is_first=False)
+
+
+def _is_unnamed(column: Field) -> bool:
+    return re.fullmatch(r"column \d+", column.name) is not None
+
+
+def _is_named_as_identifier(column: Field) -> bool:
+    words = words_of(column.name)
+    if not words or (column.kind == "number" and not column.is_whole):
+        return False
+    if words[-1] in _ID_WORDS or words[0] in _ID_WORDS:
+        return True
+    hinted = " ".join(words) in _ID_NAMES or words[-1] in _NUMBERING_WORDS
+    return hinted and column.distinct > 0.9 * len(column.sample)
+
+
+def _is_running_number(column: Field, is_first: bool) -> bool:
+    """1, 2, 3, …: also shuffled, with rows taken out or repeated, or starting again in each class."""
+    rows = len(column.sample)
+    if not column.is_whole or rows < 3 or re.fullmatch(r"[xyzXYZ]\d?", column.name):
+        return False
+    if rows < _ENOUGH_ROWS:
+        steps = np.diff(column.sample)
+        return bool((steps == 1).all()) and (rows >= 10 or (is_first and (rows >= 5 or _is_unnamed(column))))
+    start = column.values.to_numpy()[:SAMPLE_ROWS]
+    with np.errstate(invalid="ignore", over="ignore"):
+        if (np.diff(start) == 1).mean() > (0.97 if column.distinct < 32 else 0.9) and column.distinct >= 10:
+            return is_first or column.distinct >= _ENOUGH_ROWS
+    if column.distinct < 0.97 * rows:
+        return False
+    span = float(column.sample.max()) - float(column.sample.min())
+    return span <= len(column.values) * (4 if is_first and column.sample.is_monotonic_increasing else 1.1) and (
+        column.distinct == rows
+    )
+
+
+def _is_long_code(column: Field) -> bool:
+    """Unnamed whole numbers of six digits or more, neither rounded nor often repeated."""
+    if not (_is_unnamed(column) and column.is_whole and len(column.sample) >= _ENOUGH_ROWS):
+        return False
+    is_long = 1e5 <= column.sample.median() < 1e19
+    return bool(is_long and column.distinct > 0.85 * len(column.sample) and (column.sample % 10 == 0).mean() < 0.5)
+
+
+def _restates(column: Field, target: Field) -> bool:
+    if len(column.sample) < _ENOUGH_ROWS:
+        return False
+    if column.kind == target.kind == "number" and column.sample.equals(target.sample):
+        return True
+    if column.kind == "number" and not column.is_whole:
+        return False
+    shares_a_word = not _is_unnamed(column) and set(words_of(column.name)) & set(words_of(target.name))
+    if shares_a_word and column.kind == "category":
+        return _determines(column, target)  # as "fruit subtype" does "fruit name"
+    return is_one_to_one(column, target)
+
+
+def is_one_to_one(one: Field, other: Field) -> bool:
+    return one.distinct == other.distinct and _determines(one, other)
+
+
+def _determines(cause: Field, effect: Field) -> bool:
+    """Whether each of the recurring values of `cause` goes with a single value of `effect`."""
+    rows = spread(len(cause.values), SAMPLE_ROWS)
+    causes, effects = (pd.factorize(column.values.iloc[rows])[0] for column in (cause, effect))
+    pairs = (causes * SAMPLE_ROWS + effects)[(causes >= 0) & (effects >= 0)]
+    return len(np.unique(pairs)) <= cause.distinct <= len(pairs) / 3

@@ -1,0 +1,67 @@
+"""The halfway stage of every format: named columns of text, not yet typed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from knnviz.tables.dataset import Doubt, Reading
+
+Cells: TypeAlias = Any  # a pyarrow array of strings, chunked or not; pyarrow has no type hints
+Mask: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.int64]
+
+
+@dataclass
+class Findings:
+    """What the user is to be told, collected while reading."""
+
+    notes: list[str] = field(default_factory=list)
+    skipped: list[tuple[int, str]] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file says about its own columns, as ARFF, Orange and the built-ins do."""
+
+    target: str | None = None
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    ignored: Mapping[str, str] = field(default_factory=dict)  # column -> why
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: dict[str, Cells]
+    lines: Indices
+    reading: Reading
+    declared: Declared = field(default_factory=Declared)
+    findings: Findings = field(default_factory=Findings)
+
+
+def spread(count: int, most: int) -> Indices:
+    """Up to `most` row numbers in order: a fixed sample from the whole table, since files are often sorted."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def to_mask(truths: Any) -> Mask:
+    return np.asarray(pc.fill_null(truths, False), dtype=bool)
+
+
+def matches(cells: Cells, pattern: str) -> Mask:
+    return to_mask(pc.match_substring_regex(cells, pattern))
+
+
+def texts(values: Any) -> Cells:
+    return pa.array(values, pa.string())
+
+
+def flat(cells: Cells) -> Cells:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells

@@ -1,0 +1,23 @@
+"""Pieces of messages. Whatever a file holds, a message stays one short line."""
+
+from collections.abc import Sequence
+
+
+def quoted(value: object) -> str:
+    text = " ".join(str(value).split())
+    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+
+
+def listed(values: Sequence[object], most: int = 6) -> str:
+    shown = ", ".join(map(quoted, values[:most]))
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def on_lines(lines: Sequence[int]) -> str:
+    """Such as "line 4" or "lines 4, 9, 12, …"."""
+    shown = ", ".join(map(str, lines[:3]))
+    return f"line {shown}" if len(lines) == 1 else f"lines {shown}{', …' if len(lines) > 3 else ''}"
