@@ -28,16 +28,17 @@ _DIGITS = f"(?:{_STYLES['.']}|{_STYLES[',']})"
 _BEFORE = rf"'?(?P<sign>[-+−–(]?)(?P<prefix>(?:[A-Z]{{0,2}}{_CURRENCY})?)[{_SPACE}]*(?P<inner>[-−(]?)"
 _SYMBOL = f"%|{_CURRENCY}"
 _WORD = "[A-Za-zµ°][A-Za-z/²³]{0,7}"
+_UNIT = "(?:[kcmµ]?[mgl]|lbs?|in|ft|s|ms|min|h|°[CF]?|years?|months?|days?|USD|EUR)"
 _PARTS = rf"^{_BEFORE}(?P<digits>{_DIGITS})[{_SPACE}]*(?P<suffix>(?:{_SYMBOL}|{_WORD})?)(?P<close>[-)]?)$"
 _INFINITY = r"^[-+]?(?:[iI]nf(?:inity)?|INF|∞)$"
 
-# These patterns suit both Python's `re` and pyarrow.
-NUMBER = rf"^{_BEFORE}{_DIGITS}[{_SPACE}]*(?:{_SYMBOL})?[-)]?$|{_INFINITY}"
-_NUMBER = re.compile(NUMBER)
+# A number, perhaps with a unit. Only common units count here, as "1st" or "3 doors" may be a name.
+NUMBER = rf"^{_BEFORE}{_DIGITS}(?:[{_SPACE}]*(?:{_SYMBOL}|[kcm]?[mg])|[{_SPACE}]{_UNIT})?[-)]?$|{_INFINITY}"
+_NUMBER = re.compile(NUMBER)  # the pattern suits both `re` and pyarrow
 
 
 def is_number(cell: str) -> bool:
-    return _NUMBER.match(cell) is not None
+    return len(cell) < 100 and _NUMBER.match(cell) is not None
 
 
 @dataclass(frozen=True)

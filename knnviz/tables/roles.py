@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from knnviz.tables.fields import SAMPLE_ROWS, Field
-from knnviz.tables.limits import MAX_CLASSES
+from knnviz.tables.limits import MAX_CLASSES, MAX_MAGNITUDE
 from knnviz.tables.table import spread
 
 _ID_WORDS = {"id", "uuid", "guid", "zip", "zipcode", "postcode", "postal", "ssn", "isbn", "编号", "序号", "学号"}
@@ -40,10 +41,10 @@ def why_misleading(column: Field, target: Field, is_first: bool) -> str | None:
         return "it holds names or free text"
     if _is_named_as_identifier(column):
         return "its name marks it as an identifier"
-    if _is_running_number(column, is_first):
+    if _is_running_number(column, is_first) or _counts_within_classes(column, target):
         return "it numbers the rows"
     if is_row_label(column) or (is_first and _is_long_code(column)):
-        return "it looks like an identifier: nearly every row has its own"
+        return "nearly every row has its own value, as with an identifier"
     if column.kind == "category" and len(column.values.cat.categories) > MAX_CLASSES:
         return f"it has more than {MAX_CLASSES} categories"
     if column.missing > 0.9 * len(column.values):
@@ -73,23 +74,30 @@ def _is_named_as_identifier(column: Field) -> bool:
 
 
 def _is_running_number(column: Field, is_first: bool) -> bool:
-    """1, 2, 3, …: also shuffled, with rows taken out or repeated, or starting again in each class."""
+    """1, 2, 3, …: also shuffled, with rows taken out, or in two files joined. Days and hours, which cycle, are not."""
     rows = len(column.sample)
     if not column.is_whole or rows < 3 or re.fullmatch(r"[xyzXYZ]\d?", column.name):
         return False
+    steps = _steps(column)
     if rows < _ENOUGH_ROWS:
-        steps = np.diff(column.sample)
         return bool((steps == 1).all()) and (rows >= 10 or (is_first and (rows >= 5 or _is_unnamed(column))))
-    start = column.values.to_numpy()[:SAMPLE_ROWS]
-    with np.errstate(invalid="ignore", over="ignore"):
-        if (np.diff(start) == 1).mean() > (0.97 if column.distinct < 32 else 0.9) and column.distinct >= 10:
-            return is_first or column.distinct >= _ENOUGH_ROWS
-    if column.distinct < 0.97 * rows:
-        return False
+    if (steps == 1).mean() > 0.9 and (steps < 0).sum() <= 2:
+        return True
     span = float(column.sample.max()) - float(column.sample.min())
-    return span <= len(column.values) * (4 if is_first and column.sample.is_monotonic_increasing else 1.1) and (
-        column.distinct == rows
-    )
+    slack = 10 if is_first and column.sample.is_monotonic_increasing else 1.1
+    return column.distinct == rows and span <= slack * len(column.values)
+
+
+def _counts_within_classes(column: Field, target: Field) -> bool:
+    if not column.is_whole or len(column.sample) < _ENOUGH_ROWS:
+        return False
+    same_class = np.diff(pd.factorize(target.values.iloc[:SAMPLE_ROWS])[0]) == 0
+    return bool(same_class.mean() > 0.75 and (_steps(column)[same_class] == 1).all())
+
+
+def _steps(column: Field) -> NDArray[np.float64]:
+    """The changes from row to row, at the top of the column."""
+    return np.diff(column.values.to_numpy()[:SAMPLE_ROWS].clip(-MAX_MAGNITUDE, MAX_MAGNITUDE))
 
 
 def _is_long_code(column: Field) -> bool:

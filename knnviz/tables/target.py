@@ -33,7 +33,7 @@ def guess_target(fields: list[Field], file_name: str, findings: Findings) -> tup
     score = {candidate: sum(weight for weight, _ in found) for candidate, found in clues.items()}
     best, *others = sorted(score, key=score.__getitem__, reverse=True)
     reason = max(clues[best])[1]
-    rivals = [other for other in others if score[other] >= score[best] - 1.5 and not other.is_constant]
+    rivals = [other for other in others if score[other] >= score[best] - 1.1 and not other.is_constant]
     if best.is_whole and is_class_like(best):
         twins = (other for other in fields if other.kind == "category" and is_one_to_one(other, best))
         if twin := next((twin for twin in twins if set(words_of(twin.name)) & set(words_of(best.name))), None):

@@ -1,0 +1,70 @@
+"""Delimited and aligned text -> Table. Workbooks, ARFF and Orange files come through here too."""
+
+import re
+
+import pyarrow.compute as pc
+
+from knnviz.tables.dataset import Reading
+from knnviz.tables.dialect import first_lines, guess_dialect
+from knnviz.tables.grid import Grid, parse
+from knnviz.tables.layout import find_layout
+from knnviz.tables.limits import check_shape
+from knnviz.tables.overrides import Overrides
+from knnviz.tables.strays import drop_strays
+from knnviz.tables.table import Cells, Findings, Table
+from knnviz.tables.wording import counted, quoted
+
+_EXCEL_HINT = re.compile(rb'"?sep=([\t -!#-~])"?[,;\t ]*\n')
+
+
+def read_delimited(text: bytes, overrides: Overrides, findings: Findings) -> Table:
+    skip = overrides.skip or 0
+    delimiter = overrides.delimiter
+    if hint := _EXCEL_HINT.match(text):
+        skip, delimiter = max(skip, 1), delimiter or hint[1].decode()
+    lines = first_lines(after_lines(text, skip), skip + 1)
+    dialect = guess_dialect(lines, delimiter)
+    rows = dialect.rows(lines)
+    layout = find_layout(rows, overrides, findings)
+    if above := [number for number, _ in lines if number < layout.top]:
+        findings.notes.append(f"The table starts on line {layout.top}; what stands above it is passed over.")
+        findings.skipped += [(row.line, "above the table") for row in rows if row.line in above]
+    if layout.names is None:
+        findings.notes.append("There is no header, so the columns are named by their position.")
+
+    first = layout.top
+    if layout.names is not None:  # the header may run over several lines
+        first += 1 + sum(cell.count("\n") for cell in layout.names)
+    grid = parse(after_lines(text, first - 1), first, dialect, layout.width, findings)
+    grid = drop_strays(grid, layout, findings)
+    reading = Reading("text", delimiter=dialect.name, header=layout.names is not None, skip=layout.top - 1)
+    return to_table(grid, layout.names, reading, findings)
+
+
+def after_lines(text: bytes, count: int) -> bytes:
+    at = 0
+    for _ in range(count):
+        if not (at := text.find(b"\n", at) + 1):
+            return b""
+    return text[at:]
+
+
+def to_table(grid: Grid, names: list[str] | None, reading: Reading, findings: Findings) -> Table:
+    """Give each column a name of its own, dropping those that have neither a name nor a value."""
+    check_shape(len(grid.lines), 0)
+    columns: dict[str, Cells] = {}
+    for written, cells in zip(names or [""] * len(grid.columns), grid.columns, strict=True):
+        if not written and not any(pc.any(pc.not_equal(part, "")).as_py() for part in (cells[:100], cells)):
+            continue
+        name = wanted = " ".join(written.split()) or f"column {len(columns) + 1}"
+        copy = 1
+        while name in columns:
+            copy += 1
+            name = f"{wanted} ({copy})"
+        if copy > 1:
+            findings.notes.append(f"Another column is also named {quoted(wanted)}; it becomes {quoted(name)}.")
+        columns[name] = cells
+    if dropped := len(grid.columns) - len(columns):
+        findings.notes.append(f"{counted(dropped, 'empty column')} without a name passed over.")
+    check_shape(len(grid.lines), len(columns))
+    return Table(columns, grid.lines, reading, findings=findings)

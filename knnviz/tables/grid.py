@@ -1,0 +1,164 @@
+"""Parsing the whole text into columns of cells, each row with its line number."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from knnviz.errors import InputError
+from knnviz.tables.dialect import COMMENT, Dialect, Row
+from knnviz.tables.limits import SPARE_LINES, check_shape
+from knnviz.tables.numerals import is_number
+from knnviz.tables.table import Cells, Findings, Indices, texts
+from knnviz.tables.text import line_starts
+from knnviz.tables.wording import counted, on_lines
+
+_BLOCK_BYTES = 2**23
+_MOST_UNEVEN_CELLS = 2_000_000  # uneven rows are handled one by one
+_BLANKS = " \t\n\u00a0\u200b\u3000\ufeff"
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Cells]
+    lines: Indices
+
+    def without(self, rows: Indices) -> "Grid":
+        if not len(rows):
+            return self
+        kept = np.ones(len(self.lines), bool)
+        kept[rows] = False
+        first, count = int(kept.argmax()), int(kept.sum())
+        if kept[first : first + count].all():  # slices cost nothing
+            return Grid([cells[first : first + count] for cells in self.columns], self.lines[kept])
+        return Grid([cells.filter(kept) for cells in self.columns], self.lines[kept])
+
+    def row(self, at: int) -> list[str]:
+        return [cells[at].as_py() for cells in self.columns]
+
+
+def parse(text: bytes, first_line: int, dialect: Dialect, width: int, findings: Findings) -> Grid:
+    """Parse `text`, which starts on `first_line`. Rows of another width are mended, or else skipped."""
+    check_shape(_count_lines(text), width, SPARE_LINES)
+    text = dialect.tidy(text)
+    columns, uneven = _read(text, first_line, dialect, width)
+    starts = line_starts(text)
+
+    is_even = np.ones(len(columns[0]) + len(uneven), bool)
+    is_even[list(uneven)] = False
+    heights = np.ones(len(is_even), np.int64)
+    if len(is_even) < len(starts) - 1:  # some cells hold line breaks
+        heights[is_even] += sum(np.asarray(pc.count_substring(cells, "\n")) for cells in columns)
+        heights[~is_even] += np.array([record.count("\n") for record in uneven.values()], np.int64)
+    offsets = np.cumsum(heights) - heights
+    for record in np.flatnonzero(heights > 1)[:1_000]:
+        end = min(offsets[record] + heights[record], len(starts) - 1)
+        _check_quotes(text[starts[offsets[record]] : starts[end]].decode(), offsets[record] + first_line, dialect)
+    lines = offsets + first_line
+
+    if any(blank.encode() in text for blank in _BLANKS if blank not in "\n" + dialect.delimiter):
+        columns = [pc.utf8_trim(cells, _BLANKS) for cells in columns]
+    rows = [Row(int(lines[record]), dialect.split(written)) for record, written in uneven.items()]
+    return _merged(Grid(columns, lines[is_even]), _mended(rows, width, dialect, findings))
+
+
+def _count_lines(text: bytes) -> int:
+    return sum(text.count(b"\n", at, at + _BLOCK_BYTES) for at in range(0, len(text), _BLOCK_BYTES))
+
+
+def _read(text: bytes, first_line: int, dialect: Dialect, width: int) -> tuple[list[Cells], dict[int, str]]:
+    """The rows that have `width` cells, and the text of the others by their place among all rows."""
+    uneven: dict[int, str] = {}
+    cells_seen = 0
+
+    def set_aside(row: Any) -> str:
+        nonlocal cells_seen
+        uneven[row.number - 1] = row.text
+        cells_seen += max(row.actual_columns, width, 10)
+        return "skip" if cells_seen <= _MOST_UNEVEN_CELLS else "error"
+
+    names = [str(column) for column in range(width)]
+    try:
+        parsed = pyarrow.csv.read_csv(
+            pa.BufferReader(text or b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quote,
+                escape_char=dialect.escape or False,
+                newlines_in_values=dialect.quote.encode() in text,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        if cells_seen > _MOST_UNEVEN_CELLS:
+            raise InputError(
+                f"Too many rows do not have {width} cells, from line {min(uneven) + first_line} on. "
+                "Give every row the same number of cells, or set the delimiter."
+            ) from None
+        raise InputError("A quote is never closed, or a line is far too long. Check the file's quotes.") from None
+    return parsed.columns, uneven
+
+
+def _check_quotes(record: str, line: int, dialect: Dialect) -> None:
+    """A stray quote would swallow the following rows into one cell."""
+    try:
+        dialect.split(record, strict=True)
+    except InputError:
+        raise InputError(f"A quote on line {line} is not closed where its cell ends. Close or remove it.") from None
+
+
+def _mended(rows: list[Row], width: int, dialect: Dialect, findings: Findings) -> list[Row]:
+    mended = []
+    repairs: dict[str, list[int]] = {}
+    for row in rows:
+        cells, how = _mend(row, width, dialect)
+        if cells is None:
+            findings.skipped.append((row.line, how))
+            continue
+        mended.append(Row(row.line, cells))
+        if how:
+            repairs.setdefault(how, []).append(row.line)
+    findings.notes += [
+        f"{counted(len(lines), 'row')} mended ({on_lines(lines)}): {how}." for how, lines in repairs.items()
+    ]
+    return mended
+
+
+def _mend(row: Row, width: int, dialect: Dialect) -> tuple[list[str] | None, str]:
+    """The row at the right width and what that took, or None and why it cannot be had."""
+    cells = row.cells
+    padded = (cells + [""] * width)[:width]
+    if row.reach == width or not row.filled or (row.reach < width < len(cells)):
+        return padded, ""
+    if re.match(COMMENT, dialect.delimiter.join(cells) if dialect.gap else cells[0]):
+        return None, "a comment"
+    if row.filled == width:
+        return [cell for cell in cells if cell], "a doubled delimiter is read as one"
+    if len(cells) > width:
+        return None, f"more than the table's {width} cells"
+    pairs = [at for at, cell in enumerate(cells) if len(parts := cell.split()) == 2 and all(map(is_number, parts))]
+    if len(cells) == width - 1 and len(pairs) == 1 and not is_number(cells[at := pairs[0]]):
+        return [*cells[:at], *cells[at].split(), *cells[at + 1 :]], "a space between two numbers is read as a delimiter"
+    if not any(map(is_number, cells)) and row.filled <= width / 2:
+        return None, "a title or note"
+    if dialect.gap:
+        return None, f"fewer than the table's {width} cells, with no way to tell which is missing"
+    return padded, "too few cells, so the last ones count as missing"
+
+
+def _merged(grid: Grid, rows: list[Row]) -> Grid:
+    if not rows:
+        return grid
+    lines = np.concatenate([grid.lines, [row.line for row in rows]])
+    order = np.argsort(lines, kind="stable")
+    columns = []
+    for extra in zip(*(row.cells for row in rows), strict=True):  # popping frees each old column as it is replaced
+        columns.append(pa.chunked_array([*grid.columns.pop(0).chunks, texts(extra)]).take(order))
+    return Grid(columns, lines[order])
