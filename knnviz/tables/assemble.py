@@ -35,7 +35,8 @@ def assemble(name: str, table: Table, overrides: Overrides) -> Dataset:
     task = overrides.task or guess_task(fields[target], findings)
     y = labels_of(fields[target], task)
 
-    roles = _choose_features(fields, target, table, overrides) | {target: ("target", why_target)}
+    roles = _choose_features(fields, target, table, overrides)
+    roles[target] = ("target", why_target)
     features = overrides.features or [column for column in fields if roles[column][0] == "feature"]
     for column in features:
         fields[column] = _as_feature(fields[column], lines)
@@ -99,10 +100,7 @@ def _labelled_rows(
 
 
 def _choose_features(fields: dict[str, Field], target: str, table: Table, overrides: Overrides) -> Roles:
-    kinds = dict(overrides.kinds) | {
-        column: "ordered" for column, _ in overrides.orders if column not in overrides.kinds
-    }
-    kinds |= {column: kind for column, kind in overrides.kinds if kind == "ignore"}
+    kinds = dict.fromkeys(dict(overrides.orders), "ordered") | dict(overrides.kinds)
     roles: Roles = {}
     misleading = []
     for position, (column, field) in enumerate(fields.items()):
@@ -136,7 +134,7 @@ def _choose_features(fields: dict[str, Field], target: str, table: Table, overri
 def _as_feature(field: Field, lines: Indices) -> Field:
     if field.missing == len(lines):
         what = "no numbers" if len(field.unreadable) else "no values"
-        raise InputError(f"{quoted(field.name)} holds {what}, so it cannot be such a feature. Leave it out.")
+        raise InputError(f"{quoted(field.name)} holds {what}. Change its kind, or leave it out.")
     check_magnitudes(field, lines)
     return field if field.kind == "number" else field.as_category()
 
@@ -144,7 +142,8 @@ def _as_feature(field: Field, lines: Indices) -> Field:
 def check_magnitudes(field: Field, lines: Indices) -> None:
     if field.kind != "number":
         return
-    too_large = np.abs(field.values.to_numpy()) > MAX_MAGNITUDE
+    numbers = field.values.to_numpy()
+    too_large = (numbers > MAX_MAGNITUDE) | (numbers < -MAX_MAGNITUDE)
     if too_large.any():
         row = int(too_large.argmax())
         value = field.values.iloc[row]

@@ -7,13 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from knnviz.tables.dataset import Task, kind_of
-from knnviz.tables.table import spread
+from knnviz.tables.table import Floats, Indices, spread
 
 _SAMPLE_ROWS = 400
 _SHORTLIST = 6
 _BANDWIDTH = 0.3  # in standard deviations
-
-Floats = NDArray[np.float64]
 
 
 def choose_axes(X: pd.DataFrame, y: pd.Series, task: Task) -> tuple[str, ...]:
@@ -22,8 +20,8 @@ def choose_axes(X: pd.DataFrame, y: pd.Series, task: Task) -> tuple[str, ...]:
         return tuple(X.columns)
     rows = spread(len(X), _SAMPLE_ROWS)
     goal = _goal(y.iloc[rows], task)
-    is_category = {name: kind_of(X[name]) == "category" for name in X.columns}
-    places = {name: _places(X[name], rows) for name in X.columns}
+    is_category = {str(name): kind_of(values) == "category" for name, values in X.items()}
+    places = {str(name): _places(values, rows) for name, values in X.items()}
     # Few distinct values stack the points, which makes a poor picture.
     appeal = {name: min(1, 0.45 + len(np.unique(places[name])) / 30) for name in X.columns}
     alone = {name: appeal[name] * (0.02 + _explained_by_bins(places[name], goal)) for name in X.columns}
@@ -45,7 +43,7 @@ def _goal(y: pd.Series, task: Task) -> Floats:
     return np.asarray(goal / (np.linalg.norm(goal) or 1))
 
 
-def _places(column: pd.Series, rows: NDArray[np.int64]) -> Floats:
+def _places(column: pd.Series, rows: Indices) -> Floats:
     if kind_of(column) != "number":
         return column.cat.codes.to_numpy()[rows].astype(float)
     values = column.to_numpy()[rows]

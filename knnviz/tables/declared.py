@@ -7,12 +7,13 @@ import pyarrow.compute as pc
 
 from knnviz.errors import InputError
 from knnviz.tables.dataset import Reading
-from knnviz.tables.delimited import after_lines, to_table
+from knnviz.tables.delimited import to_table
 from knnviz.tables.dialect import Dialect, guess_dialect
 from knnviz.tables.grid import parse
 from knnviz.tables.layout import Layout
 from knnviz.tables.strays import drop_strays
 from knnviz.tables.table import Declared, Findings, Table
+from knnviz.tables.text import line_offset
 
 _HEAD_BYTES = 2**21
 _ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+(?:'((?:\\.|[^'\\\n])*)'|"([^"\n]*)"|([^\s{]+))[ \t]*(.*)""")
@@ -32,14 +33,15 @@ def read_arff(text: bytes, findings: Findings) -> Table | None:
     if not attributes:
         raise InputError("The ARFF file lacks its @attribute lines or its @data line. Add them, or save it as CSV.")
     skip = head.count("\n")
-    data = re.sub(rb"(?m)^[ \t]*%.*", b"", rest) if b"%" in (rest := after_lines(text, skip)) else rest
-    if data[:1000].lstrip().startswith(b"{") or any(kind.startswith("relational") for _, kind in attributes):
+    text = re.sub(rb"(?m)^[ \t]*%.*", b"", text) if b"%" in text else text
+    data = text[line_offset(text, skip) :][:_HEAD_BYTES]
+    if data.lstrip().startswith(b"{") or any(kind.startswith("relational") for _, kind in attributes):
         raise InputError("Sparse and relational ARFF files are not supported. Save the data as plain ARFF or CSV.")
-    opening = re.search(rb"""(?m)(?:^|[,\t ])(['"])""", data[:_HEAD_BYTES])
-    dialect = Dialect(",") if b"," in data[:_HEAD_BYTES] else guess_dialect([], "whitespace")
+    opening = re.search(rb"""(?m)(?:^|[,\t ])(['"])""", data)
+    dialect = Dialect(",") if b"," in data else guess_dialect([], "whitespace")
     dialect = replace(dialect, quote=opening[1].decode() if opening else "'", escape="\\")
     names = [name for name, _ in attributes]
-    table = _read_rows(data, skip, dialect, names, "ARFF", findings)
+    table = _read_rows(text, skip, dialect, names, "ARFF", findings)
 
     types = dict(zip(table.columns, (kind for _, kind in attributes), strict=False))
     kinds = {name: "category" for name, kind in types.items() if kind.startswith("{")}
@@ -58,7 +60,7 @@ def read_orange(text: bytes, findings: Findings) -> Table | None:
     is_flagged = all(_ORANGE_FLAG.fullmatch(word) for flag in flags for word in flag.split())
     if not (is_typed and is_flagged and ("" in flags or "class" in flags)):
         return None
-    table = _read_rows(after_lines(text, 3), 3, dialect, names, "Orange", findings)
+    table = _read_rows(text, 3, dialect, names, "Orange", findings)
     columns = {name: pc.if_else(pc.equal(cells, "~"), "", cells) for name, cells in table.columns.items()}
     described = [(kind, set(flag.split())) for name, kind, flag in zip(names, types, flags, strict=True) if name]
     target, kinds, ignored = None, {}, {}
@@ -72,7 +74,7 @@ def read_orange(text: bytes, findings: Findings) -> Table | None:
     return replace(table, columns=columns, declared=Declared(target, kinds, ignored=ignored))
 
 
-def _read_rows(data: bytes, skip: int, dialect: Dialect, names: list[str], format: str, findings: Findings) -> Table:
-    grid = parse(data, skip + 1, dialect, len(names), findings)
-    grid = drop_strays(grid, Layout(skip, len(names), names, []), findings)
+def _read_rows(text: bytes, skip: int, dialect: Dialect, names: list[str], format: str, findings: Findings) -> Table:
+    grid = parse(text, skip, dialect, len(names), findings)
+    grid = drop_strays(grid, Layout(skip, skip + 1, len(names), names, []), findings)
     return to_table(grid, names, Reading(format, delimiter=dialect.name), findings)

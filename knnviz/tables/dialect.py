@@ -3,7 +3,9 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import length_hint
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +14,7 @@ from knnviz.errors import InputError
 from knnviz.tables.limits import check_shape
 from knnviz.tables.numerals import is_number
 from knnviz.tables.overrides import WHITESPACE
+from knnviz.tables.text import line_offset
 
 COMMENT = r"^(?:#+|%+|//)[ \t]"
 _SAMPLE_BYTES = 2**20
@@ -23,6 +26,7 @@ _SAMPLE_CHARACTERS = 60_000
 class Row:
     line: int
     cells: list[str]
+    height: int = 1  # in lines
 
     @property
     def filled(self) -> int:
@@ -53,35 +57,38 @@ class Dialect:
         """Rewrite the blanks that a plain CSV parser would trip on. Every line keeps its number."""
         edits = []
         if self.gap:
-            edits = [(r"(?m)^[ \t]+|[ \t]+$", ""), (self.gap, self.delimiter)]
-        elif re.search(padded := f"({re.escape(self.delimiter)}) +({self.quote})", _start_of(text)):
+            edits = [(self.gap, self.delimiter), (r"(?m)^[ \t]+|[ \t\r]+$", "")]
+        elif re.search(padded := f"({re.escape(self.delimiter)}) +({self.quote})", _peek(text)):
             edits = [(padded, r"\1\2")]
         for pattern, replacement in edits:
             text = pc.replace_substring_regex(pa.array([text], pa.binary()), pattern, replacement)[0].as_py()
         return text
 
-    def split(self, record: str, strict: bool = False) -> list[str]:
+    def split(self, record: str) -> list[str]:
         try:
-            reader = csv.reader(
-                [record], delimiter=self.delimiter, quotechar=self.quote, escapechar=self.escape, strict=strict
-            )
-            return [cell.strip() for cell in next(reader, [])]
+            return self.next_row(iter([record]), strict=False)
         except csv.Error:
             raise InputError("A quote is never closed, or a cell is far too long. Check the file's quotes.") from None
 
+    def next_row(self, lines: Iterator[str], strict: bool = True) -> list[str]:
+        reader = csv.reader(
+            lines, delimiter=self.delimiter, quotechar=self.quote, escapechar=self.escape, strict=strict
+        )
+        return [cell.strip() for cell in next(reader, [])]
+
     def rows(self, lines: list[tuple[int, str]]) -> list[Row]:
         """Numbered lines as rows, joining those that a quoted cell runs across. Blank rows are left out."""
-        tidied = self.tidy("\n".join(text for _, text in lines).encode()).decode().split("\n")
-        reader = csv.reader(
-            (text + "\n" for text in tidied), delimiter=self.delimiter, quotechar=self.quote, escapechar=self.escape
-        )
+        sample = self.tidy("\n".join(text for _, text in lines).encode()).decode()
+        tidied = [text + "\n" for text in sample.split("\n")]
         rows, start = [], 0
-        try:
-            for cells in reader:
-                rows.append(Row(lines[start][0], [cell.strip() for cell in cells]))
-                start = reader.line_num
-        except csv.Error:
-            pass  # a cell beyond the csv module's limit ends the sample
+        while start < len(lines):
+            rest = iter(tidied[start:])
+            try:
+                cells, end = self.next_row(rest), len(lines) - length_hint(rest)
+            except csv.Error:  # a stray quote, as in a title, spoils only its own line
+                cells, end = self.split(tidied[start]), start + 1
+            rows.append(Row(lines[start][0], cells, lines[end - 1][0] - lines[start][0] + 1))
+            start = end
         return [row for row in rows if row.filled]
 
 
@@ -90,18 +97,19 @@ _DELIMITED = [Dialect(delimiter) for delimiter in "\t;,|"]
 _ALIGNED = [Dialect(" ", gap=r"[ \t]+"), Dialect("\t", gap=r"[ \t]{2,}")]  # the second lets values hold single spaces
 
 
-def _start_of(text: bytes) -> str:
-    return text[:_SAMPLE_BYTES].decode(errors="ignore")
+def _peek(text: bytes, start: int = 0) -> str:
+    return text[start : start + _SAMPLE_BYTES].decode(errors="ignore")
 
 
-def first_lines(text: bytes, first: int) -> list[tuple[int, str]]:
-    """A sample from the top, numbered from `first`, without blank lines."""
-    lines = _start_of(text).split("\n")
-    if len(text) > _SAMPLE_BYTES and len(lines) > 1:
+def first_lines(text: bytes, skip: int) -> list[tuple[int, str]]:
+    """A sample of numbered lines after the first `skip`, without blank ones."""
+    start = line_offset(text, skip)
+    lines = _peek(text, start).replace("\r", "").split("\n")
+    if len(text) - start > _SAMPLE_BYTES and len(lines) > 1:
         lines.pop()  # cut short
     sample: list[tuple[int, str]] = []
     size = count = 0
-    for number, line in enumerate(lines, first):
+    for number, line in enumerate(lines, skip + 1):
         if line.strip():
             sample.append((number, line))
         if line.strip(" \t,;") and not re.match(COMMENT, line):
@@ -123,8 +131,7 @@ def guess_dialect(lines: list[tuple[int, str]], delimiter: str | None) -> Dialec
 def usual_width(rows: list[Row]) -> int:
     """The commonest number of cells, not counting lone cells, which are titles and notes."""
     widths = Counter(len(row.cells) for row in reversed(rows) if len(row.cells) > 1 and not row.is_comment)
-    width = max(widths, key=widths.__getitem__, default=1)
-    return width
+    return max(widths, key=widths.__getitem__, default=1)
 
 
 def _fit(dialect: Dialect, lines: list[tuple[int, str]]) -> float:
@@ -134,17 +141,20 @@ def _fit(dialect: Dialect, lines: list[tuple[int, str]]) -> float:
     regular = [row for row in rows if width in (len(row.cells), row.reach)]
     if width == 1:
         return 0
+    if len(regular) >= 5:  # then what stands above them is a preamble
+        rows = [row for row in rows if row.line >= regular[0].line]
     cells = [cell for row in regular[-20:] for cell in row.cells[:50]]
-    split = sum(len(row.cells) > 1 for row in rows)
-    fit = (len(regular) + (split - len(regular)) / 3) / len(rows) - sum(map(_crowding, cells)) / len(cells)
+    ragged = sum(len(row.cells) > 1 for row in rows) - len(regular)
+    fit = (len(regular) + ragged / 3) / len(rows) - sum(_crowding(cell, dialect) for cell in cells) / len(cells)
     if fit > 0.9:
         check_shape(0, min(row.reach for row in regular))
     return fit - (0.1 if dialect.gap else 0)
 
 
-def _crowding(cell: str) -> float:
+def _crowding(cell: str, dialect: Dialect) -> float:
     if is_number(cell):
         return 0
-    if re.search(r"[\t;]|^[,|]|[,|]$", cell) or sum(map(is_number, cell.split()[:50])) > 1:
+    if re.search(r'[\t;]|^[,|]|[,|]$|"\s+"', cell) or sum(map(is_number, cell.split()[:50])) > 1:
         return 1
-    return 0.5 if "," in cell or "|" in cell else 0
+    splits_a_number = dialect.delimiter == "," and re.match(r"[\d.]+\s", cell)
+    return 0.5 if splits_a_number or re.search(r",(?!\s)|\|", cell) else 0

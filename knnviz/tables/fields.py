@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,26 @@ import pyarrow.compute as pc
 
 from knnviz.errors import InputError
 from knnviz.tables.dataset import Doubt, Kind
-from knnviz.tables.numerals import decimal_marks, parse_numbers, plain_numbers, spell
+from knnviz.tables.numerals import decimal_marks, is_number, parse_numbers, plain_numbers, spell
 from knnviz.tables.overrides import Overrides
-from knnviz.tables.table import Cells, Indices, Mask, Table, flat, matches, spread, texts, to_mask
+from knnviz.tables.table import (
+    Cells,
+    Floats,
+    Indices,
+    Mask,
+    Table,
+    flat,
+    in_parallel,
+    matches,
+    pick,
+    spread,
+    texts,
+    to_mask,
+)
 from knnviz.tables.wording import counted, listed, on_lines, quoted
 
-MISSING = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N")
-MISSING += ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
+_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
+MISSING: tuple[str, ...] = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N", *_SPREADSHEET_ERRORS)
 MISSING_NUMBER = ("None", "none", "na", "n.a.", "N.A.", "missing", "-", "--", "–", "—", ".", "..")  # labels elsewhere
 SAMPLE_ROWS = 2_000
 
@@ -37,7 +51,7 @@ class Field:
     name: str
     kind: Kind
     values: pd.Series
-    unreadable: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # text among numbers, by line
+    unreadable: pd.Series = field(default_factory=pd.Series(dtype="str").copy)  # text among numbers, by line
     notes: tuple[str, ...] = ()  # these and the doubts matter only if the column is used
     doubts: tuple[Doubt, ...] = ()
 
@@ -46,26 +60,34 @@ class Field:
         return int(pd.isna(self.values.array).sum())
 
     @cached_property
-    def sample(self) -> pd.Series:
-        """Some of the values that are present."""
-        return self.values.iloc[spread(len(self.values), SAMPLE_ROWS)].dropna()
+    def sampled_rows(self) -> Floats:
+        """The same few rows of every column, as numbers or as codes, with NaN for missing."""
+        values = self.values.array.take(spread(len(self.values), SAMPLE_ROWS))
+        if self.kind == "number":
+            return np.asarray(values)
+        codes = values.factorize()[0]
+        return np.where(codes < 0, np.nan, codes)
+
+    @cached_property
+    def sample(self) -> Floats:
+        return self.sampled_rows[~np.isnan(self.sampled_rows)]
 
     @cached_property
     def distinct(self) -> int:
         """The number of different values in the sample."""
-        return len(self.sample.unique())
+        return len(pd.unique(self.sample))
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.kind == "number" and bool((np.rint(numbers := self.sample.to_numpy()) == numbers).all())
+        return self.kind == "number" and bool(((np.rint(self.sample) == self.sample) & (abs(self.sample) < 1e30)).all())
 
     @cached_property
     def is_constant(self) -> bool:
         return self.distinct <= 1 and self.values.nunique() <= 1
 
     def keeping(self, rows: Mask) -> "Field":
-        values = self.values[rows].reset_index(drop=True)
-        return replace(self, values=values.cat.remove_unused_categories() if self.kind == "category" else values)
+        values = pd.Series(self.values.array[rows], copy=False)
+        return replace(self, values=without_unused(values) if self.kind == "category" else values)
 
     def as_category(self) -> "Field":
         if self.kind in ("category", "ordered"):
@@ -74,6 +96,12 @@ class Field:
         if self.kind == "number":
             values = values.cat.rename_categories([spell(number) for number in values.cat.categories])
         return replace(self, kind="category", values=values)
+
+
+def without_unused(values: pd.Series) -> pd.Series:
+    """Drop the categories that no row has, which takes pandas long even when there are none."""
+    counts = np.bincount(values.cat.codes.to_numpy() + np.int32(1), minlength=len(values.cat.categories) + 1)
+    return values if counts[1:].all() else values.cat.remove_unused_categories()
 
 
 def type_columns(table: Table, overrides: Overrides) -> tuple[dict[str, Field], str]:
@@ -85,10 +113,12 @@ def type_columns(table: Table, overrides: Overrides) -> tuple[dict[str, Field], 
     kinds = {**table.declared.kinds, **{name: kind for name, kind in overrides.kinds if kind != "ignore"}}
     kinds |= dict.fromkeys(orders, "category")
     marks = marks_of(table, overrides)
-    fields = {}
-    for name, cells in table.columns.items():
-        typed = type_column(name, cells, table.lines, kinds.get(name), marks[name], overrides.missing)
-        fields[name] = _in_order(typed, orders[name]) if name in orders else typed
+
+    def typed(name: str) -> Field:
+        column = type_column(name, table.columns[name], table.lines, kinds.get(name), marks[name], overrides.missing)
+        return _in_order(column, orders[name]) if name in orders else column
+
+    fields = {column.name: column for column in in_parallel(typed, list(table.columns), len(table.lines))}
     return fields, "," if "," in marks.values() else "."
 
 
@@ -97,7 +127,7 @@ def marks_of(table: Table, overrides: Overrides) -> dict[str, str]:
     if overrides.decimal:
         return dict.fromkeys(table.columns, overrides.decimal)
     rows = spread(len(table.lines), max(50, min(500, 20_000 // len(table.columns))))
-    samples = {name: _blank_out(flat(cells.take(rows)), MISSING) for name, cells in table.columns.items()}
+    samples = {name: _blank_out(pick(cells, rows), MISSING) for name, cells in table.columns.items()}
     return decimal_marks(samples, table.reading.delimiter, table.findings)
 
 
@@ -109,7 +139,7 @@ def type_column(
         if missing is None and (plain := plain_numbers(cells, mark)) is not None:
             return _numbers(name, pd.Series(plain, copy=False))
         tokens = MISSING + MISSING_NUMBER if missing is None else missing
-        sample = _blank_out(cells.take(spread(len(cells), SAMPLE_ROWS)), tokens)
+        sample = _blank_out(pick(cells, spread(len(cells), SAMPLE_ROWS)), tokens)
         if kind == "number" or _holds_numbers(sample, mark):
             numbers = _written_numbers(name, _blank_out(cells, tokens), lines, mark)
             if kind == "number" or len(numbers.unreadable) <= len(cells) - numbers.missing:
@@ -183,8 +213,11 @@ def _categories(name: str, cells: Cells, missing: Sequence[str] | None, merge: b
     usual = _usual_spellings(counts) if merge else {label: label for label in counts}
     categories = pd.Index(sorted(set(usual.values())), dtype="str")
     recode = categories.get_indexer(pd.Index([usual.get(label) for label in written], dtype="str"))
-    values = pd.Series(pd.Categorical.from_codes(recode[codes], categories))
+    values = pd.Series(pd.Categorical.from_codes(recode.astype(np.int32)[codes], categories, validate=False))
     notes = []
+    words = [label for label in counts if not is_number(label)] if merge and len(counts) <= SAMPLE_ROWS else []
+    if words and sum(counts[word] for word in words) * 2 <= len(codes) and len(words) < len(counts):
+        notes.append(f"{quoted(name)} is read as categories, not numbers, as it holds {listed(words, 3)}.")
     if variants := [label for label in usual if usual[label] != label]:
         notes.append(
             f"In {quoted(name)}, other spellings are merged: {listed(variants)} into "
@@ -198,15 +231,16 @@ def _missing_labels(name: str, labels: list[str]) -> tuple[tuple[str, ...], tupl
     if "NA" not in labels:
         return MISSING, ()
     codes = {label for label in labels if re.fullmatch("[A-Z]{2,4}", label)}
-    choices = (("missing", MISSING), ("a label", tuple(token for token in MISSING if token != "NA")))
+    others = tuple(token for token in MISSING if token != "NA")
+    choices = (("missing", MISSING), ("a label", others))
     if codes - {*MISSING, "YES", "NO", "TRUE", "MALE"}:
-        choices = choices[::-1]
+        choices = (choices[1], choices[0])
     return choices[0][1], (Doubt(f"In {quoted(name)}, is “NA” a label or a missing value?", "missing", choices),)
 
 
 def spelling_key(label: str) -> str:
-    """What a label has in common with itself in another case, with other spacing, or with a full stop."""
-    return " ".join(label.casefold().split()).removesuffix(".")
+    """What a label has in common with itself in another case, width or spacing, or with a full stop."""
+    return " ".join(normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def _usual_spellings(counts: dict[str, int]) -> dict[str, str]:

@@ -1,6 +1,9 @@
 """Parsing the whole text into columns of cells, each row with its line number."""
 
+import csv
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +16,11 @@ from knnviz.errors import InputError
 from knnviz.tables.dialect import COMMENT, Dialect, Row
 from knnviz.tables.limits import SPARE_LINES, check_shape
 from knnviz.tables.numerals import is_number
-from knnviz.tables.table import Cells, Findings, Indices, texts
-from knnviz.tables.text import line_starts
+from knnviz.tables.table import Cells, Findings, Indices, in_parallel, texts
+from knnviz.tables.text import count_lines, line_offset
 from knnviz.tables.wording import counted, on_lines
 
-_BLOCK_BYTES = 2**23
+_BLOCK_BYTES = 2**22
 _MOST_UNEVEN_CELLS = 2_000_000  # uneven rows are handled one by one
 _BLANKS = " \t\n\u00a0\u200b\u3000\ufeff"
 
@@ -41,77 +44,82 @@ class Grid:
         return [cells[at].as_py() for cells in self.columns]
 
 
-def parse(text: bytes, first_line: int, dialect: Dialect, width: int, findings: Findings) -> Grid:
-    """Parse `text`, which starts on `first_line`. Rows of another width are mended, or else skipped."""
-    check_shape(_count_lines(text), width, SPARE_LINES)
+def parse(text: bytes, skip: int, dialect: Dialect, width: int, findings: Findings) -> Grid:
+    """Parse what follows the first `skip` lines. Rows of another width are mended, or else skipped."""
+    line_count = count_lines(text) - skip
+    check_shape(line_count, width, SPARE_LINES)
     text = dialect.tidy(text)
-    columns, uneven = _read(text, first_line, dialect, width)
-    starts = line_starts(text)
+    start = line_offset(text, skip)
+    columns, uneven = _read(text, start, skip, dialect, width)
 
     is_even = np.ones(len(columns[0]) + len(uneven), bool)
     is_even[list(uneven)] = False
     heights = np.ones(len(is_even), np.int64)
-    if len(is_even) < len(starts) - 1:  # some cells hold line breaks
+    if len(is_even) < line_count:  # some cells hold line breaks
         heights[is_even] += sum(np.asarray(pc.count_substring(cells, "\n")) for cells in columns)
         heights[~is_even] += np.array([record.count("\n") for record in uneven.values()], np.int64)
-    offsets = np.cumsum(heights) - heights
-    for record in np.flatnonzero(heights > 1)[:1_000]:
-        end = min(offsets[record] + heights[record], len(starts) - 1)
-        _check_quotes(text[starts[offsets[record]] : starts[end]].decode(), offsets[record] + first_line, dialect)
-    lines = offsets + first_line
+    lines = np.cumsum(heights) - heights + skip + 1
+    _check_quotes(text, lines[heights > 1], heights[heights > 1], dialect)
 
-    if any(blank.encode() in text for blank in _BLANKS if blank not in "\n" + dialect.delimiter):
-        columns = [pc.utf8_trim(cells, _BLANKS) for cells in columns]
+    leads = {blank.encode()[:1] for blank in _BLANKS} - {dialect.delimiter.encode(), b"\n"}
+    if any(text.find(lead, start) >= 0 for lead in leads) or (heights > 1).any():
+        columns = in_parallel(lambda cells: pc.utf8_trim(cells, _BLANKS), columns, len(lines))
     rows = [Row(int(lines[record]), dialect.split(written)) for record, written in uneven.items()]
     return _merged(Grid(columns, lines[is_even]), _mended(rows, width, dialect, findings))
 
 
-def _count_lines(text: bytes) -> int:
-    return sum(text.count(b"\n", at, at + _BLOCK_BYTES) for at in range(0, len(text), _BLOCK_BYTES))
-
-
-def _read(text: bytes, first_line: int, dialect: Dialect, width: int) -> tuple[list[Cells], dict[int, str]]:
+def _read(text: bytes, start: int, skip: int, dialect: Dialect, width: int) -> tuple[list[Cells], dict[int, str]]:
     """The rows that have `width` cells, and the text of the others by their place among all rows."""
+    names = [str(column) for column in range(width)]
     uneven: dict[int, str] = {}
-    cells_seen = 0
+    cells_left = _MOST_UNEVEN_CELLS
 
     def set_aside(row: Any) -> str:
-        nonlocal cells_seen
+        nonlocal cells_left
         uneven[row.number - 1] = row.text
-        cells_seen += max(row.actual_columns, width, 10)
-        return "skip" if cells_seen <= _MOST_UNEVEN_CELLS else "error"
+        cells_left -= max(row.actual_columns, width, 10)
+        return "skip" if cells_left > 0 else "error"
 
-    names = [str(column) for column in range(width)]
-    try:
+    def read(handler: Callable[[Any], str] | None) -> list[Cells]:
         parsed = pyarrow.csv.read_csv(
-            pa.BufferReader(text or b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+            pa.BufferReader(pa.py_buffer(text)[start:] if start < len(text) else b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=handler is None, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.delimiter,
                 quote_char=dialect.quote,
                 escape_char=dialect.escape or False,
-                newlines_in_values=dialect.quote.encode() in text,
+                newlines_in_values=text.find(dialect.quote.encode(), start) >= 0,
                 ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
+                invalid_row_handler=handler,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
+        return list(parsed.columns)
+
+    if len(text) > _BLOCK_BYTES:  # threads are quicker, but cannot number uneven rows
+        with suppress(pa.ArrowInvalid):
+            return read(None), {}
+    try:
+        return read(set_aside), uneven
     except pa.ArrowInvalid:
-        if cells_seen > _MOST_UNEVEN_CELLS:
+        if cells_left <= 0:
             raise InputError(
-                f"Too many rows do not have {width} cells, from line {min(uneven) + first_line} on. "
+                f"Too many rows do not have {width} cells, from line {min(uneven) + skip + 1} on. "
                 "Give every row the same number of cells, or set the delimiter."
             ) from None
         raise InputError("A quote is never closed, or a line is far too long. Check the file's quotes.") from None
-    return parsed.columns, uneven
 
 
-def _check_quotes(record: str, line: int, dialect: Dialect) -> None:
-    """A stray quote would swallow the following rows into one cell."""
-    try:
-        dialect.split(record, strict=True)
-    except InputError:
-        raise InputError(f"A quote on line {line} is not closed where its cell ends. Close or remove it.") from None
+def _check_quotes(text: bytes, lines: Indices, heights: Indices, dialect: Dialect) -> None:
+    """A row that runs over several lines may have a stray quote, which swallows the rows below it."""
+    end, end_line = 0, 1
+    for line, height in zip(lines.tolist(), heights.tolist(), strict=True):
+        start = line_offset(text, line - end_line, end)
+        end, end_line = line_offset(text, height, start), line + height
+        try:
+            dialect.next_row(iter([text[start:end].decode()]))
+        except csv.Error:
+            raise InputError(f"A quote on line {line} is not closed where its cell ends. Close or remove it.") from None
 
 
 def _mended(rows: list[Row], width: int, dialect: Dialect, findings: Findings) -> list[Row]:

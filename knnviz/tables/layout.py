@@ -2,9 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median_low
-
-import numpy as np
 
 from knnviz.errors import InputError
 from knnviz.tables.dataset import Doubt
@@ -18,12 +17,14 @@ from knnviz.tables.wording import counted
 ABSENT = frozenset(("", *MISSING, *MISSING_NUMBER))
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%$€£]|°.?|[kcmµ]?[mgl][23²³]?|s|ms|min|h|years?")
 _MARKER = re.compile(r"^(?:#+|%+|//)\s+")
-_JUDGED_COLUMNS = 100
+_BARE_MARKERS = ("#", "%")  # in aligned text, a comment's marker is a cell of its own
+_WIDE = 100  # in a table of more columns, fewer rows are judged
 
 
 @dataclass(frozen=True)
 class Layout:
     top: int  # the line of the header, or of the first row
+    first: int  # the line of the first row
     width: int
     names: list[str] | None  # None without a header
     numeric: list[int]  # the columns that hold numbers
@@ -42,7 +43,7 @@ def find_layout(rows: list[Row], overrides: Overrides, findings: Findings) -> La
     if has_header is None:
         has_header = _is_header(Row(top.line, names), below, numeric, findings)
     if not has_header:
-        return Layout(top.line, width, None, numeric)
+        return Layout(top.line, top.line, width, None, numeric)
 
     reach = max((row.reach for row in below), default=0)
     if len(names) == width - 1 and reach == width and _has_row_names(below):
@@ -53,7 +54,7 @@ def find_layout(rows: list[Row], overrides: Overrides, findings: Findings) -> La
             "column, quote values that hold the delimiter, or set the delimiter or the lines to skip."
         )
     width = max(width, Row(top.line, names).reach)
-    return Layout(top.line, width, (names + [""] * width)[:width], numeric)
+    return Layout(top.line, top.line + top.height, width, (names + [""] * width)[:width], numeric)
 
 
 def _cell(row: Row, column: int) -> str:
@@ -68,7 +69,7 @@ def _numeric_columns(body: list[Row], width: int) -> list[int]:
     """Judged from the end of the sample, away from any titles."""
     numeric = []
     rows = body[len(body) // 4 :]
-    rows = rows[:: len(rows) // 30 + 1] if width > _JUDGED_COLUMNS else rows
+    rows = rows[:: len(rows) // 30 + 1] if width > _WIDE else rows
     for column in range(width):
         cells = [cell for row in rows if (cell := _cell(row, column)) not in ABSENT]
         numbers = [is_number(cell) for cell in cells]
@@ -81,84 +82,73 @@ def _numeric_columns(body: list[Row], width: int) -> list[int]:
 
 def _uncommented(row: Row, width: int) -> list[str]:
     """NumPy writes its header as a comment."""
-    if row.cells[0] in ("#", "%") and len(row.cells) == width + 1:
+    if row.cells[0] in _BARE_MARKERS and len(row.cells) == width + 1:
         return row.cells[1:]
     return [_MARKER.sub("", row.cells[0]) if row.cells[0].startswith("#") else row.cells[0], *row.cells[1:]]
 
 
 def _top_row(rows: list[Row], body: list[Row], numeric: list[int], width: int) -> Row:
     """Above the first complete row of data, the best row of names; if there is none, the first row of data."""
-    usual = median_low(row.filled for row in body[len(body) // 2 :])
-    used = max(row.filled for row in body[len(body) // 2 :])
+    fills = [row.filled for row in body[len(body) // 2 :]]
+    usual, used = median_low(fills), max(fills)
 
     def is_data(row: Row) -> bool:
-        if row.is_comment or not width / 2 < len(row.cells) or row.reach > width + 1:
+        if row.is_comment or len(row.cells) <= width / 2 or row.reach > width + 1:
             return False
         if not numeric:
             return row.filled >= min(usual, max(2, used - 1))
         cells = [_cell(row, column) for column in numeric]
-        return sum(map(is_number, cells)) > sum(map(_is_word, cells)) or (
-            row.filled > 1 and not any(map(_is_word, cells)) and not any(cell == "" for cell in cells)
-        )
+        words = sum(map(_is_word, cells))
+        return sum(map(is_number, cells)) > words or (row.filled > 1 and not words and "" not in cells)
+
+    def could_be_names(row: Row, below: Row) -> bool:
+        names = Row(row.line, _uncommented(row, width))
+        if row.is_comment or row.cells[0] in _BARE_MARKERS:
+            return names.reach == width and below.line == row.line + 1 and (is_data(below) or not row.is_comment)
+        if is_data(row) or names.filled <= (used - 1) / 2 or names.reach < min(2, used):
+            return False
+        if names.reach > width + 1 and not is_data(below):  # right above the data, it may name empty columns
+            return False
+        alike, unlike = _compare_labels(row, [other for other in body if other.cells != row.cells], numeric)
+        return alike <= unlike or row is rows[0]
 
     def merit(row: Row) -> tuple[int, int]:
         names = _uncommented(row, width)
         distinct = len({name for name in names if name and not _UNIT.fullmatch(name)})
-        return min(distinct, used) - 2 * abs(len(names) - width), row.line
-
-    def could_be_names(row: Row) -> bool:
-        names = Row(row.line, _uncommented(row, width))
-        if row.cells != names.cells and names.reach != width:
-            return False
-        return not is_data(row) and names.filled > (used - 1) / 2 and names.filled >= min(2, used - 1)
+        return min(distinct, used) - 2 * abs(len(names) - width) - row.is_comment, row.line
 
     complete = next((row for row in rows if is_data(row) and row.filled >= usual), body[0])
-    above = [row for row in rows if row.line < complete.line]
-    headers = [row for row in above if could_be_names(row) and (numeric or row.is_comment)]
-    data_above = [row for row in above if is_data(row)]
-    # Under some rows of data, only a full row of names shows that those were notes such as "Rows, 150".
-    headers = [row for row in headers if not data_above or row.line < data_above[0].line or row.filled >= used]
-    if headers and numeric:
-        # A longer line may be a title, or else a header with names for columns that are empty.
-        fitting = [row for row in headers if row.reach <= width + 1 or row is above[-1]]
-        if fitting:
-            return max(fitting, key=merit)
-    return data_above[0] if data_above else complete
+    top_rows = [row for row in rows if row.line <= complete.line]
+    first_data = next(filter(is_data, top_rows), complete)
+    # Below what seemed to be data, only a full row of names shows that those were notes such as "Rows, 150".
+    headers = [
+        row
+        for row, below in pairwise(top_rows)
+        if numeric and could_be_names(row, below) and (row.line < first_data.line or row.filled >= used)
+    ]
+    return max(headers, key=merit, default=first_data)
 
 
 def _is_header(top: Row, below: list[Row], numeric: list[int], findings: Findings) -> bool:
     """Names are words above numbers, and do not come again in their own columns."""
-    width = usual_width(below)
-    if len(top.cells) == width - 1 and _has_row_names(below) and all(map(_is_word, top.cells)):
+    below = [row for row in below if row.cells != top.cells]
+    if len(top.cells) == usual_width(below) - 1 and _has_row_names(below) and all(map(_is_word, top.cells)):
         return True
-    others = [row for row in below if row.cells != top.cells]
-    recurs, stands_out = 0, 0
-    for column, cell in enumerate(top.cells[:width]):
-        if column in numeric or cell in ABSENT:
-            continue
-        values = [spelling_key(_cell(row, column)) for row in others]
-        if spelling_key(cell) in values or re.match(DATE, cell):
-            recurs += 1
-        elif len(set(values)) * 3 <= len(values) or (values and re.match(DATE, values[0])):
-            stands_out += 1
+    alike, unlike = _compare_labels(top, below, numeric)
     cells = [_cell(top, column) for column in numeric]
     words, numbers = sum(map(_is_word, cells)), sum(map(is_number, cells))
 
-    if words:
-        verdict = words >= numbers or (
-            not recurs and (stands_out > 0 or _is_series(cells, 2) or _is_word(top.cells[-1]))
-        )
-        verdict = verdict or (not recurs and _is_word(top.cells[0]))
-        is_sure = not numbers or (recurs > 0 and not verdict)
+    if words and numbers:  # names of which some are numbers, or data with a slip
+        verdict = not alike and (words >= numbers or unlike > 0 or _is_series(cells, 2) or _is_word(top.cells[-1]))
+        is_sure = alike > 0 and words < numbers
+    elif words:
+        verdict = is_sure = True
     elif numbers:
-        verdict = (
-            not recurs and len(others) >= 5 and _is_series(cells, 2 if stands_out or _is_fractional(others) else 4)
-        )
-        is_sure = not verdict and (recurs > 0 or not stands_out)
+        verdict = not alike and len(below) >= 5 and _is_series(cells, 2 if unlike or _is_fractional(below) else 4)
+        is_sure = not verdict and (alike > 0 or not unlike)
     else:
-        verdict = not numeric or (top.filled > 1 and not recurs and stands_out > 0)
-        verdict = verdict and recurs <= stands_out / 3
-        is_sure = stands_out >= 2 if verdict else recurs >= 2
+        verdict = alike <= unlike / 3 and (unlike > 0 or not numeric)
+        is_sure = (unlike if verdict else alike) >= 2
     if not is_sure:
         choices = (("column names", True), ("a row of data", False))
         question = f"Does line {top.line} hold column names or data?"
@@ -166,15 +156,26 @@ def _is_header(top: Row, below: list[Row], numeric: list[int], findings: Finding
     return verdict
 
 
+def _compare_labels(top: Row, below: list[Row], numeric: list[int]) -> tuple[int, int]:
+    """In how many columns of text the top cell is like those below, and in how many it stands out."""
+    alike = unlike = 0
+    for column in set(range(len(top.cells))) - set(numeric):
+        if (cell := top.cells[column]) in ABSENT:
+            continue
+        values = [spelling_key(_cell(row, column)) for row in below]
+        if spelling_key(cell) in values or re.match(DATE, cell):
+            alike += 1
+        elif any(values) and (len(set(values)) * 3 <= len(values) or re.match(DATE, values[0])):
+            unlike += 1
+    return alike, unlike
+
+
 def _is_series(cells: list[str], least: int) -> bool:
     """Numbers as names: 0, 1, 2 from pandas, or years, or wavelengths."""
     numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,9}", cell)]
-    steps = set(np.diff(numbers))
-    return (
-        least <= len(numbers) == sum(map(is_number, cells))
-        and len(steps) == 1
-        and (steps == {1} or (len(numbers) >= 4 and steps.pop() > 0))
-    )
+    steps = {after - before for before, after in pairwise(numbers)}
+    is_even = steps == {1} or (len(numbers) >= 4 and len(steps) == 1 and min(steps) > 0)
+    return is_even and least <= len(numbers) == sum(map(is_number, cells))
 
 
 def _is_fractional(rows: list[Row]) -> bool:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from knnviz.tables.dataset import Ambiguous, Doubt
-from knnviz.tables.table import Cells, Findings, flat, matches, to_mask
+from knnviz.tables.table import Cells, Findings, Floats, flat, matches, to_mask
 from knnviz.tables.wording import quoted
 
 _SPACE = " \u00a0\u202f\u2009"
@@ -43,21 +42,30 @@ def is_number(cell: str) -> bool:
 
 @dataclass(frozen=True)
 class Numbers:
-    values: NDArray[np.float64]  # NaN where a cell is missing or is no number
+    values: Floats  # NaN where a cell is missing or is no number
     unit: str = ""
 
 
-def plain_numbers(cells: Cells, mark: str = ".") -> NDArray[np.float64] | None:
+def plain_numbers(cells: Cells, mark: str = ".") -> Floats | None:
     """The quick way, which works when every cell is null or a number with no frills."""
-    if mark == ",":
-        if pc.any(pc.match_substring(cells, ".")).as_py():
-            return None
-        cells = pc.replace_substring(cells, ",", ".")
     try:
-        pc.cast(cells[:50], pa.float64())  # a cast that fails is slow, so try a few first
-        return np.asarray(pc.cast(cells, pa.float64()))
+        for part in (cells[:50], cells):  # a cast that fails is slow, so try a few first
+            numbers = pc.cast(_marks_swapped(part) if mark == "," else part, pa.float64())
+        return np.asarray(numbers)
     except pa.ArrowInvalid:
         return None
+
+
+def _marks_swapped(cells: Cells) -> Cells:
+    """Points for commas and commas for points. Done on the bytes, it takes a tenth of the time."""
+    if isinstance(cells, pa.ChunkedArray):
+        return pa.chunked_array([_marks_swapped(chunk) for chunk in cells.chunks], cells.type)
+    validity, offsets, data = cells.buffers()
+    codes = np.frombuffer(data or b"", np.uint8)
+    swapped = codes ^ ((codes | 2) == ord(".")) * np.uint8(2)  # the two differ in that one bit
+    return pa.Array.from_buffers(
+        cells.type, len(cells), [validity, offsets, pa.py_buffer(swapped)], offset=cells.offset
+    )
 
 
 def parse_numbers(cells: Cells, mark: str) -> Numbers:
@@ -66,6 +74,8 @@ def parse_numbers(cells: Cells, mark: str) -> Numbers:
         return Numbers(plain)
     encoded = pc.dictionary_encode(flat(cells))
     distinct = encoded.dictionary
+    if (is_full_width := matches(distinct, "[０-９]")).any():
+        distinct = pc.if_else(is_full_width, pc.utf8_normalize(distinct, "NFKC"), distinct)
     codes = np.asarray(pc.fill_null(encoded.indices, len(distinct)))
     values = np.full(len(distinct) + 1, np.nan)
     found = np.flatnonzero(matches(distinct, _PARTS))
@@ -79,7 +89,7 @@ def parse_numbers(cells: Cells, mark: str) -> Numbers:
     return Numbers(values[codes], unit)
 
 
-def _magnitudes(digits: Cells, mark: str) -> NDArray[np.float64]:
+def _magnitudes(digits: Cells, mark: str) -> Floats:
     fits = matches(digits, f"^{_STYLES[mark]}$")
     with_point = pc.replace_substring(digits, ",", "")
     with_comma = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
@@ -87,7 +97,7 @@ def _magnitudes(digits: Cells, mark: str) -> NDArray[np.float64]:
     return np.asarray(pc.cast(pc.replace_substring_regex(bare, _GAP, ""), pa.float64()))
 
 
-def _signs(parts: pa.StructArray) -> NDArray[np.float64]:
+def _signs(parts: pa.StructArray) -> Floats:
     """−1 for a minus or an accountant's brackets, and NaN for signs that make no sense together."""
     signs = pc.binary_join_element_wise(parts.field("sign"), parts.field("inner"), parts.field("close"), "")
     return np.select([matches(signs, r"^\+?$"), matches(signs, r"^(?:[-−–]|\(\))$")], [1.0, -1.0], np.nan)
@@ -119,25 +129,27 @@ def decimal_marks(samples: dict[str, Cells], delimiter: str | None, findings: Fi
                 unsettled[name] = digits[0].as_py()
             else:
                 marks[name] = "." if points >= commas else ","
-    used = set(marks.values())
-    usual = used.pop() if len(used) == 1 else "."
-    if unsettled and len(set(marks.values())) != 1:
-        example = max(unsettled.items(), key=lambda item: "," in item[1])
-        usual = _settle(*example, None if marks else delimiter, findings)
+    usual = _usual_mark(set(marks.values()), unsettled, delimiter, findings)
     return {name: marks.get(name, usual) for name in samples}
 
 
-def _settle(column: str, cell: str, delimiter: str | None, findings: Findings) -> str:
-    """Commas between cells go with decimal points, and semicolons with decimal commas. Otherwise, ask."""
+def _usual_mark(used: set[str], unsettled: dict[str, str], delimiter: str | None, findings: Findings) -> str:
+    """The mark for columns that do not show their own: that of the others, or else what goes with the delimiter."""
+    if used == {"."} or (used == {","} and delimiter != ",") or not unsettled:
+        return "," if used == {","} else "."
+    column, cell = max(unsettled.items(), key=lambda item: "," in item[1])
     question = f"In {quoted(column)}, {quoted(cell)} could have decimals or a thousands separator."
-    choices = (("decimal point: 1,234.5", "."), ("decimal comma: 1.234,5", ","))
-    if "," not in cell and delimiter != ";":
+    point, comma = ("decimal point: 1,234.5", "."), ("decimal comma: 1.234,5", ",")
+    if used == {","} or ("," in cell and delimiter == ";"):
+        choices = (comma, point)
+    elif "," in cell and delimiter == ",":
+        choices = (point, comma)
+    elif "," in cell or delimiter == ";":
+        raise Ambiguous(Doubt(question, "decimal", (point, comma)))
+    else:
         return "."
-    if "," not in cell or delimiter not in (",", ";"):
-        raise Ambiguous(Doubt(question, "decimal", choices))
-    doubt = Doubt(question, "decimal", choices if delimiter == "," else choices[::-1])
-    findings.doubts.append(doubt)
-    return str(doubt.choices[0][1])
+    findings.doubts.append(Doubt(question, "decimal", choices))
+    return choices[0][1]
 
 
 def spell(number: float) -> str:

@@ -4,15 +4,15 @@ import re
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from knnviz.tables.fields import SAMPLE_ROWS, Field
 from knnviz.tables.limits import MAX_CLASSES, MAX_MAGNITUDE
-from knnviz.tables.table import spread
+from knnviz.tables.table import Floats
 
 _ID_WORDS = {"id", "uuid", "guid", "zip", "zipcode", "postcode", "postal", "ssn", "isbn", "编号", "序号", "学号"}
 _ID_NAMES = {"index", "idx", "row", "rowid", "rowname", "rownames", "row names", "unnamed 0", "#", "obs"}
 _NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "key", "serial", "phone"}
+_DATE_WORDS = {"date", "datetime", "timestamp", "datum", "日期"}  # for dates written as serial numbers
 _ENOUGH_ROWS = 20  # in fewer, a pattern may be chance
 
 
@@ -35,7 +35,7 @@ def _has_telling_gaps(column: Field) -> bool:
 
 def why_misleading(column: Field, target: Field, is_first: bool) -> str | None:
     """Why the column should not be a feature by default."""
-    if column.kind == "date":
+    if column.kind == "date" or (column.kind == "number" and _DATE_WORDS & set(words_of(column.name)[-1:])):
         return "it holds dates or times"
     if column.kind == "text":
         return "it holds names or free text"
@@ -55,7 +55,7 @@ def why_misleading(column: Field, target: Field, is_first: bool) -> str | None:
 def is_row_label(column: Field) -> bool:
     """Whether the column only tells rows apart."""
     if column.kind == "category":
-        return column.distinct == len(column.sample) >= 5
+        return column.distinct == len(column.sample) >= (3 if "name" in words_of(column.name) else 5)
     return _is_named_as_identifier(column) or _is_running_number(column, is_first=False)
 
 
@@ -80,22 +80,22 @@ def _is_running_number(column: Field, is_first: bool) -> bool:
         return False
     steps = _steps(column)
     if rows < _ENOUGH_ROWS:
-        return bool((steps == 1).all()) and (rows >= 10 or (is_first and (rows >= 5 or _is_unnamed(column))))
+        return bool((steps == 1).all()) and (rows >= 10 or (is_first and rows >= 5))
     if (steps == 1).mean() > 0.9 and (steps < 0).sum() <= 2:
         return True
     span = float(column.sample.max()) - float(column.sample.min())
-    slack = 10 if is_first and column.sample.is_monotonic_increasing else 1.1
+    slack = 10 if is_first and (np.diff(column.sample) > 0).all() else 1.1
     return column.distinct == rows and span <= slack * len(column.values)
 
 
 def _counts_within_classes(column: Field, target: Field) -> bool:
-    if not column.is_whole or len(column.sample) < _ENOUGH_ROWS:
+    if not column.is_whole or len(column.sample) < _ENOUGH_ROWS or (_steps(column) == 1).mean() < 0.75:
         return False
     same_class = np.diff(pd.factorize(target.values.iloc[:SAMPLE_ROWS])[0]) == 0
     return bool(same_class.mean() > 0.75 and (_steps(column)[same_class] == 1).all())
 
 
-def _steps(column: Field) -> NDArray[np.float64]:
+def _steps(column: Field) -> Floats:
     """The changes from row to row, at the top of the column."""
     return np.diff(column.values.to_numpy()[:SAMPLE_ROWS].clip(-MAX_MAGNITUDE, MAX_MAGNITUDE))
 
@@ -104,14 +104,14 @@ def _is_long_code(column: Field) -> bool:
     """Unnamed whole numbers of six digits or more, neither rounded nor often repeated."""
     if not (_is_unnamed(column) and column.is_whole and len(column.sample) >= _ENOUGH_ROWS):
         return False
-    is_long = 1e5 <= column.sample.median() < 1e19
+    is_long = 1e5 <= np.median(column.sample) < 1e19
     return bool(is_long and column.distinct > 0.85 * len(column.sample) and (column.sample % 10 == 0).mean() < 0.5)
 
 
 def _restates(column: Field, target: Field) -> bool:
     if len(column.sample) < _ENOUGH_ROWS:
         return False
-    if column.kind == target.kind == "number" and column.sample.equals(target.sample):
+    if column.kind == target.kind == "number" and np.array_equal(column.sample, target.sample):
         return True
     if column.kind == "number" and not column.is_whole:
         return False
@@ -127,7 +127,6 @@ def is_one_to_one(one: Field, other: Field) -> bool:
 
 def _determines(cause: Field, effect: Field) -> bool:
     """Whether each of the recurring values of `cause` goes with a single value of `effect`."""
-    rows = spread(len(cause.values), SAMPLE_ROWS)
-    causes, effects = (pd.factorize(column.values.iloc[rows])[0] for column in (cause, effect))
-    pairs = (causes * SAMPLE_ROWS + effects)[(causes >= 0) & (effects >= 0)]
-    return len(np.unique(pairs)) <= cause.distinct <= len(pairs) / 3
+    pairs = np.column_stack([cause.sampled_rows, effect.sampled_rows])
+    pairs = pairs[~np.isnan(pairs).any(axis=1)]
+    return len(np.unique(pairs, axis=0)) <= cause.distinct <= len(pairs) / 3

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from knnviz.tables.dialect import COMMENT
 from knnviz.tables.grid import Grid
 from knnviz.tables.layout import ABSENT, Layout
 from knnviz.tables.numerals import NUMBER, parse_numbers
-from knnviz.tables.table import Cells, Findings, Indices, Mask, matches, texts, to_mask
+from knnviz.tables.table import Cells, Findings, Indices, Mask, matches, pick, texts, to_mask
 from knnviz.tables.wording import counted
 
 _TOTAL = r"(?:(?:grand|sub)[- ]?)?totals?|sum|summe|gesamt|totale?|合计|总计|итого"
@@ -36,13 +37,12 @@ def drop_strays(grid: Grid, layout: Layout, findings: Findings) -> Grid:
 
 
 def _is_empty(cells: Cells) -> Mask:
-    return to_mask(pc.equal(cells, ""))
+    return np.asarray(np.asarray(pc.binary_length(cells)) == 0)
 
 
 def _is_no_number(cells: Cells) -> Mask:
-    verdict = ~to_mask(
-        pc.ascii_is_decimal(pc.ascii_trim(pc.replace_substring(cells, ".", "", max_replacements=1), "-"))
-    )
+    unsigned = pc.ascii_ltrim(cells, "-.")  # plain numbers are ruled out first, as the pattern is slow
+    verdict = _is_empty(unsigned) | ~_is_empty(pc.ascii_ltrim(unsigned, "0123456789.,"))
     verdict[verdict] = ~matches(cells.filter(verdict), NUMBER)
     return verdict
 
@@ -52,14 +52,16 @@ def _rows_where_all(columns: Iterable[Cells], test: Callable[[Cells], Mask], row
     for cells in columns:
         if not len(rows):
             break
-        rows = rows[test(cells if len(rows) == len(cells) else cells.take(rows))]
+        rows = rows[test(cells if len(rows) == len(cells) else pick(cells, rows))]
     return rows
 
 
 def _text_rows(grid: Grid, layout: Layout) -> Iterator[tuple[Indices, str]]:
     """Where a row has several reasons, the first counts."""
     first = grid.columns[0]
-    marked = np.flatnonzero(to_mask(pc.is_in(pc.utf8_slice_codeunits(first, 0, 1), texts(["#", "%", "/"]))))
+    marked = np.flatnonzero(
+        to_mask(pc.is_in(pc.binary_slice(first.cast(pa.binary()), 0, 1), pa.array([b"#", b"%", b"/"])))
+    )
     if len(marked) < len(first) / 2:
         pattern = r"^(?:#+|%+|//)(?:[^A-Z]|[A-Z][a-z]|$)" if 0 in layout.numeric else COMMENT
         yield _rows_where_all([first], lambda cells: matches(cells, pattern), marked), "a comment"
@@ -70,10 +72,10 @@ def _text_rows(grid: Grid, layout: Layout) -> Iterator[tuple[Indices, str]]:
         repeats = wordy if all(not re.match(NUMBER, name) for name in layout.names) else np.arange(len(first))
         for cells, name in zip(grid.columns, layout.names, strict=True):
             if name and len(repeats):
-                repeats = repeats[to_mask(pc.equal(cells.take(repeats), name))]
+                repeats = repeats[to_mask(pc.equal(pick(cells, repeats), name))]
         yield repeats, "the header again"
     if len(numeric) >= 2 and len(wordy):
-        words = sum(~to_mask(pc.is_in(cells.take(wordy), texts(list(ABSENT)))) for cells in numeric)
+        words = sum(~to_mask(pc.is_in(pick(cells, wordy), texts(list(ABSENT)))) for cells in numeric)
         yield wordy[words > len(numeric) / 2], "words where the other rows have numbers"
 
     # A lone cell is a note, unless its column has such values in proper rows too.

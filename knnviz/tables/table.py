@@ -1,8 +1,10 @@
 """The halfway stage of every format: named columns of text, not yet typed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +16,9 @@ from knnviz.tables.dataset import Doubt, Reading
 Cells: TypeAlias = Any  # a pyarrow array of strings, chunked or not; pyarrow has no type hints
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 
 
 @dataclass
@@ -44,11 +49,20 @@ class Table:
     findings: Findings = field(default_factory=Findings)
 
 
+@lru_cache(maxsize=16)
 def spread(count: int, most: int) -> Indices:
     """Up to `most` row numbers in order: a fixed sample from the whole table, since files are often sorted."""
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def in_parallel(work: Callable[[_In], _Out], columns: Sequence[_In], rows: int) -> list[_Out]:
+    """pyarrow and NumPy release the GIL, so long columns gain from threads."""
+    if rows < 20_000:
+        return [work(column) for column in columns]
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+        return list(pool.map(work, columns))
 
 
 def to_mask(truths: Any) -> Mask:
@@ -61,6 +75,17 @@ def matches(cells: Cells, pattern: str) -> Mask:
 
 def texts(values: Any) -> Cells:
     return pa.array(values, pa.string())
+
+
+def pick(cells: Cells, rows: Indices) -> Cells:
+    """A few rows, given in order. pyarrow's own `take` would first join all the chunks."""
+    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    starts = np.cumsum([0, *map(len, chunks)])
+    cuts = np.searchsorted(rows, starts)
+    parts = [
+        chunk.take(rows[cuts[i] : cuts[i + 1]] - starts[i]) for i, chunk in enumerate(chunks) if cuts[i] < cuts[i + 1]
+    ]
+    return pa.concat_arrays(parts) if parts else texts([])
 
 
 def flat(cells: Cells) -> Cells:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from knnviz.errors import InputError
 from knnviz.tables.dataset import Doubt, Task
-from knnviz.tables.fields import Field
+from knnviz.tables.fields import Field, without_unused
 from knnviz.tables.limits import MAX_CLASSES
 from knnviz.tables.numerals import plain_numbers
 from knnviz.tables.roles import is_one_to_one, is_row_label, words_of
@@ -72,6 +72,8 @@ def _clues(fields: list[Field], file_name: str) -> Iterator[tuple[Field, float, 
     yield last, 2.2 if last in class_like else 1.5, "it is the last column that could be one"
     if fields[-1].is_constant and fields[-1].kind == "category":
         yield fields[-1], 1.6, "it is the last column"  # a file of one class is refused, not read as a regression
+    elif not class_like and fields[-1].kind == "category" and "name" not in words_of(fields[-1].name):
+        yield fields[-1], 1.6, "it is the last column"  # one row to a class
     if len(class_like) == 1:
         yield class_like[0], 0.6, "it is the only column that looks like classes"
     if first in class_like and first is not last:
@@ -126,7 +128,7 @@ def labels_of(target: Field, task: Task) -> pd.Series:
     if classes == 1:
         only = quoted(target.as_category().values.iloc[0])
         raise InputError(f"{name} has only one class, {only}. Add rows of another class, or choose another target.")
-    labels = target.as_category().values.cat.remove_unused_categories().cat.as_unordered()
+    labels = without_unused(target.as_category().values).cat.as_unordered()
     numbers = plain_numbers(texts(list(labels.cat.categories)))
     if numbers is not None and all(n.is_integer() and abs(n) < 2**53 for n in numbers) and len(set(numbers)) == classes:
         return pd.Series(numbers.astype(np.int64)[labels.cat.codes], name=target.name)

@@ -1,0 +1,274 @@
+"""However a table is saved, it reads as the clean one does."""
+
+import io
+import random
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from knnviz.errors import InputError
+from knnviz.tables import Ambiguous, Dataset, Overrides, read, summary
+
+HEADER = "length,mass,kind"
+ROWS = ["1.5,1200,ant", "2.25,950,bee", "-3.5,15000,ant", "4.75,80,bee", "0.5,7300,bee", "6.5,41,ant"]
+BODY = "\n".join(ROWS) + "\n"
+CLEAN = f"{HEADER}\n{BODY}"
+
+
+def opened(content: str | bytes, **overrides: object) -> Dataset:
+    return read(content.encode() if isinstance(content, str) else content, "table", Overrides.of(**overrides))
+
+
+def assert_clean(data: Dataset) -> None:
+    assert data.X.to_dict("list") == {
+        "length": [1.5, 2.25, -3.5, 4.75, 0.5, 6.5],
+        "mass": [1200, 950, 15000, 80, 7300, 41],
+    }
+    assert (data.y.name, list(data.y)) == ("kind", ["ant", "bee", "ant", "bee", "bee", "ant"])
+
+
+def inserted(line: str, at: int = 3) -> str:
+    return "\n".join([HEADER, *ROWS[:at], line, *ROWS[at:]]) + "\n"
+
+
+def each_row(template: str, header: str = HEADER) -> str:
+    return "\n".join([header, *(template.format(*row.split(","), n=n) for n, row in enumerate(ROWS, 1))])
+
+
+SAVED_AS = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "spaces and decimal commas": CLEAN.replace(",", " ").replace(".", ","),
+    "quoted decimal commas": each_row('"{}",{},{}').replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "one doubled tab": CLEAN.replace(",", "\t").replace("\t950", "\t\t950"),
+    "bars": CLEAN.replace(",", " | "),
+    "markdown": each_row("| {} | {} | {} |", "| length | mass | kind |\n|---|---:|---|"),
+    "aligned": each_row("{:>8}{:>8}  {:<6}", "  length    mass  kind").replace("\n", "\r\n"),
+    "padded quotes": each_row('{}, {}, "{}" ', 'length, "mass", "kind"'),
+    "thousands": CLEAN.replace("1200", '"1,200"').replace("15000", '"15,000"'),
+    "European thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200").replace("15000", "15 000"),
+    "signs": each_row("{}%,${},{}"),
+    "units in cells": each_row("{} cm,{}kg,{}"),
+    "accounting": CLEAN.replace("-3.5", "(3.5)"),
+    "true minus": CLEAN.replace("-", "−"),
+    "BOM and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "doubled CR": CLEAN.replace("\n", "\r\r\n"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16 without a BOM": CLEAN.encode("utf-16-le"),
+    "DOS end mark": CLEAN + "\x1a",
+    "whole lines in quotes": each_row('"{},{},""{}"""', f'"{HEADER}"'),
+    "notes in the margin": each_row("{},{},{},", HEADER + ",").replace("950,bee,", "950,bee,check"),
+    "sep line": "sep=;\r\n" + CLEAN.replace(",", ";"),
+    "title": "Insects, measured in May\n\n" + CLEAN,
+    "title as wide as the table": "Insects, May, by Ann\n" + CLEAN,
+    "title with an open quote": '"Insects\n' + CLEAN,
+    "padded title": "Insects,,\nRows,6,\n,,\n" + CLEAN,
+    "long preamble": "Some words about the data.\n" * 40 + CLEAN,
+    "comments": "# one, two, three\n# four\n" + inserted("# a, b, c") + "# end\n",
+    "commented header": "# " + CLEAN.replace(",", " "),
+    "commented row": inserted("#9.5,9,ant"),
+    "group row": "size,,\n" + CLEAN,
+    "units row": inserted("cm,g,", 0),
+    "bracketed units row": inserted("[cm],[g],[name]", 0),
+    "empty rows": "\n\n" + inserted(",,") + "\n \n,,\n",
+    "empty columns": each_row(",{},,{},{},", ",length,,mass,kind,"),
+    "delimiter after the header": f"{HEADER},\n{BODY}",
+    "delimiter after the rows": each_row("{},{},{},"),
+    "R's write.csv": each_row('"{n}",{},{},"{}"', '"","length","mass","kind"'),
+    "R's write.table": each_row('"{n}" {} {} "{}"', '"length" "mass" "kind"'),
+    "repeated header": inserted(HEADER),
+    "footer": CLEAN + "\nSource: our survey, 2020\n",
+    "total row": CLEAN + "12,24571,Total\n",
+    "unlabelled sums": CLEAN + "12,24571,all\n",
+    "space for a comma": CLEAN.replace("4.75,80", "4.75 80"),
+    "label spellings": CLEAN.replace("80,bee", "80, Bee ").replace("41,ant", "41,ant."),
+    "ARFF": "%\n@RELATION r\n@ATTRIBUTE 'length' REAL\n@attribute mass numeric\n@attribute kind {ant,bee}\n@DATA\n"
+    + BODY.replace("ant", "'ant'")
+    + "%\n% it's the end\n",
+    "Orange": f"{HEADER}\nc,c,d\n,,class\n{BODY}".replace(",", "\t"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_reads_like_the_clean_file(way: str) -> None:
+    assert_clean(opened(SAVED_AS[way]))
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_the_reading_can_be_given_back_as_overrides(way: str) -> None:
+    used = opened(SAVED_AS[way]).reading
+    settings = {name: getattr(used, name) for name in ("encoding", "delimiter", "decimal", "header", "skip")}
+    assert_clean(opened(SAVED_AS[way], **settings))
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_random_tables_in_random_dialects(seed: int) -> None:
+    chance = random.Random(seed)
+    rows, width = chance.randint(12, 40), chance.randint(1, 5)
+    delimiter = chance.choice([",", ";", "\t", "|", " ", "   "])
+    decimal, quote_all, has_header = chance.choice(".,"), chance.random() < 0.2, chance.random() < 0.7
+    numbers = np.random.default_rng(seed).normal(0, 10 ** chance.randint(0, 4), (rows, width)).round(2)
+    numbers[chance.randrange(1, rows), 0] = np.nan
+    gap = chance.choice(["?", "NA"] + [""] * bool(delimiter.strip(" ")))
+    names = chance.sample(["red fox", 'the "grey"', "a,b", "x;y", "café", "o'clock", "owl"], 3)
+    labels = [names[row % 3] for row in range(rows)]
+    grouping = chance.choice(["", ","])
+
+    def number(value: float) -> str:
+        text = gap if np.isnan(value) else f"{value:{grouping}.2f}"
+        return text.translate(str.maketrans(".,", ",.")) if decimal == "," else text
+
+    def cell(text: str) -> str:
+        must = quote_all or delimiter[0] in text or '"' in text
+        return '"' + text.replace('"', '""') + '"' if must else text
+
+    table = [[f"size {'abcde'[column]}" for column in range(width)] + ["sort"]] * has_header
+    table += [[*map(number, values), label] for values, label in zip(numbers, labels, strict=True)]
+    lines = chance.choice([[], ["Survey"], ["# made today", ""]]) + [delimiter.join(map(cell, row)) for row in table]
+    text = chance.choice(["\n", "\r\n"]).join(lines + [""] * chance.randint(0, 2))
+
+    data = opened(text.encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"])))
+    np.testing.assert_array_equal(data.X.to_numpy(), numbers)
+    assert list(data.y) == labels
+    assert list(data.lines) == list(range(len(lines) - rows + 1, len(lines) + 1))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("gbk", "身高,类别\n170,甲\n155,乙\n160,甲"),
+        ("cp1252", "Größe in £,Art\n170,grün\n155,weiß\n160,grün"),
+        ("cp1251", "рост,класс\n170,да\n155,нет\n160,да"),
+    ],
+)
+def test_legacy_encodings_keep_the_text(encoding: str, text: str) -> None:
+    data = opened(text.encode(encoding))
+    assert data.preview.to_csv(index=False, float_format="%g", lineterminator="\n").strip() == text
+
+
+def test_an_accent_far_down_decides_the_encoding() -> None:
+    assert opened((CLEAN + BODY * 5000 + "1,2,guêpe\n").encode("cp1252")).y.iloc[-1] == "guêpe"
+
+
+def test_line_numbers_allow_for_titles_blanks_and_cells_with_line_breaks() -> None:
+    data = opened('Title\n\nx,"long\nnote",kind\n1.5,"a\nb",p\n\n2.5,c,q\n9,9,9,9\nabc def\n?,d,p\n')
+    assert list(data.lines) == [5, 8, 11]
+    assert [line for line, _ in data.skipped] == [1, 9, 10]
+    assert data.gaps().to_numpy().tolist() == [[11, "x", ""]]
+
+
+def test_a_large_file_with_one_bad_line_keeps_its_line_numbers() -> None:
+    data = opened(CLEAN + BODY * 60_000 + "1,2,ant,4\nslip,2,bee\n")
+    assert data.skipped == ((360_008, "more than the table's 3 cells"),)
+    assert data.gaps().to_numpy().tolist() == [[360_009, "length", "slip"]]
+
+
+def test_aligned_text_may_hold_single_spaces() -> None:
+    data = opened("leaf length   tree\n1.5           red oak\n2.5           elm\n3.5           red oak\n")
+    assert (list(data.X), list(data.y)) == (["leaf length"], ["red oak", "elm", "red oak"])
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "target"),
+    [
+        ("0,0,a\n80000,50000,b", 2, "column 3"),
+        ("1,2,3,a\n4,5,7,b", 2, "column 4"),
+        ("low,2,no\nhigh,more,no\nlow,more,yes\nhigh,2,yes", 4, "column 3"),
+        ("sky,wind,play\nsun,weak,no\nrain,weak,yes\nsun,strong,no", 3, "play"),
+        ("0,1,2\n" + BODY, 6, "2"),
+        ("0,1,kind\n" + BODY, 6, "kind"),
+        ("2019,2020,kind\n" + BODY, 6, "kind"),
+        ("?,?,ant\n" + BODY, 7, "column 3"),
+        ("oops,12,ant\n" + BODY, 7, "column 3"),
+        ("#,hue,size,kind\n1,#FF0000,2.5,a\n2,#00FF00,3.5,b\n3,#FF0000,1.5,a", 3, "kind"),
+        ("x,grade\n1.5,poor\n2.5,good\n3.5,poor\n4.5,average", 4, "grade"),
+    ],
+)
+def test_header_or_data(text: str, rows: int, target: str) -> None:
+    data = opened(text)
+    assert (len(data.y), data.y.name) == (rows, target)
+
+
+def test_a_number_that_reads_two_ways_is_asked_about() -> None:
+    text = "x\tkind\n1,234\ta\n950\tb\n"
+    with pytest.raises(Ambiguous, match="1,234") as asked:
+        opened(text)
+    doubt = asked.value.doubt
+    assert [opened(text, **{doubt.field: value}).X["x"][0] for _, value in doubt.choices] == [1234, 1.234]
+
+
+def workbook(**sheets: list[list[object]]) -> bytes:
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def ods(rows: str) -> bytes:
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    body = f'<office:spreadsheet><table:table table:name="S">{rows}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        document = f"<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>"
+        archive.writestr("content.xml", document)
+    return saved.getvalue()
+
+
+def test_the_table_is_found_on_the_second_sheet_below_a_title() -> None:
+    cells = pd.read_csv(io.StringIO(CLEAN)).to_numpy().tolist()
+    table = [[], [None, "Insects"], *([None, *row] for row in [HEADER.split(","), *cells])]
+    content = workbook(About=[["A line of notes"]] * 20, Data=table)
+    data = opened(content)
+    assert_clean(data)
+    assert (data.reading.sheet, data.reading.sheets, data.lines[0]) == ("Data", ("About", "Data"), 4)
+    with pytest.raises(InputError, match="no sheet “Nope”"):
+        opened(content, sheet="Nope")
+
+
+def test_a_sheet_s_own_numbers_are_never_taken_for_thousands() -> None:
+    data = opened(workbook(S=[["x", "y", "kind"], [1.234, "1,5", "a"], [2.345, "2,5", "b"]]))
+    assert data.X.to_numpy().tolist() == [[1.234, 1.5], [2.345, 2.5]]
+
+
+def test_ods() -> None:
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = [f"<table:table-row>{''.join(map(cell.format, row.split(',')))}</table:table-row>" for row in CLEAN.split()]
+    padding = '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
+    assert_clean(opened(ods("".join(rows) + padding)))
+
+
+def test_small_workbooks_that_unpack_to_huge_ones_are_refused() -> None:
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["ALL900000"] = 1
+    book.save(corners := io.BytesIO())
+    cell = '<table:table-cell table:number-columns-repeated="1000" office:value-type="float" office:value="1"/>'
+    repeats = ods(f'<table:table-row table:number-rows-repeated="900000">{cell}</table:table-row>')
+    for content in (corners.getvalue(), repeats):
+        with pytest.raises(InputError, match="60,000,000 cells"):
+            opened(content)
+
+
+def test_a_damaged_workbook_is_named() -> None:
+    with pytest.raises(InputError, match="damaged"):
+        opened(workbook(S=[[1, 2]])[:900])
+
+
+def test_declared_types_and_roles_are_kept() -> None:
+    orange = opened(
+        "name\tlegs\tsort\tmass\nstring\td\td\tc\nmeta\t\tclass\t\nant\t6\ta\t1\ncat\t4\tb\t~\nox\t4\tb\t9\n"
+    )
+    assert summary(orange)["features"] == [{"name": "legs", "kind": "category"}, {"name": "mass", "kind": "number"}]
+    assert (orange.y.name, summary(orange)["ignored"]) == ("sort", ["name"])
+    arff = opened("@relation r\n@attribute a {1,2}\n@attribute b {'it\\'s, so',no}\n@data\n1,'it\\'s, so'\n2,no\n")
+    assert (list(arff.X["a"]), list(arff.y)) == (["1", "2"], ["it's, so", "no"])
