@@ -10,7 +10,6 @@ from operator import length_hint
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knnviz.errors import InputError
 from knnviz.tables.limits import check_shape
 from knnviz.tables.numerals import is_number
 from knnviz.tables.overrides import WHITESPACE
@@ -68,7 +67,7 @@ class Dialect:
         try:
             return self.next_row(iter([record]), strict=False)
         except csv.Error:
-            raise InputError("A quote is never closed, or a cell is far too long. Check the file's quotes.") from None
+            return [record]  # a cell past the csv module's limit, as a whole line is under the wrong delimiter
 
     def next_row(self, lines: Iterator[str], strict: bool = True) -> list[str]:
         reader = csv.reader(

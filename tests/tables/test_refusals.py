@@ -31,6 +31,7 @@ BAD = {
     "sparse ARFF": (b"@relation r\n@attribute a real\n@attribute b real\n@data\n{0 1}\n", "Sparse"),
     "many classes": (b"x,class\n" + b"".join(b"%d.5,c%d\n" % (n, n % 201) for n in range(900)), "201 classes"),
     "many columns": (b"\n".join([b",".join([b"1"] * 2001)] * 3), "2,001 columns"),
+    "very many columns": (b"\n".join([b",".join([b"1"] * 90_000)] * 3), "90,000 columns"),
     "many rows": (b"1,a\n2,b\n" * 500_001, "1,000,000 rows"),
     "many cells": (b"\n".join([b",".join([b"1"] * 100)] * 400) + b"\n1" * 700_000, "60,000,000 cells"),
 }

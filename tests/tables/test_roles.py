@@ -174,3 +174,8 @@ def test_from_frame_takes_points_as_they_are() -> None:
         ["float64", "category"],
     )
     assert data.gaps().empty
+
+
+def test_labels_typed_with_other_code_points_are_one_class() -> None:
+    data = opened("x,drink / 1.5,café / 2,cafe\u0301 / 3,café / 7,tea / 8,ｔｅａ / 9,tea")
+    assert summary(data)["classes"] == {"café": 3, "tea": 3}
