@@ -1,0 +1,5 @@
+import sys
+
+from knnviz.cli import main
+
+sys.exit(main())

@@ -1,0 +1,120 @@
+"""The explorer's picture on a screen: which layers there are, and which of them are worth waiting for."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from knnviz.app.cache import CACHE
+from knnviz.app.pages import scoring
+from knnviz.app.pages.answer import Answer, k_stops, ribbon
+from knnviz.app.stage.screen import Screen, to_json
+from knnviz.app.world import World
+from knnviz.figures import overlay, points, solid, working
+from knnviz.figures.marks import Frame, Labels, Mark, Window, fit_view
+from knnviz.figures.surface import surface
+
+_FEW_ROWS = 3_000  # up to here, a pass over all rows takes less than a frame
+_DRAFT_STEP = 6  # pixels
+
+
+class Step(IntEnum):
+    """How much of the method is shown. Scenes count these from 1, as "How it works" does."""
+
+    QUERY = 0
+    MEASURE = 1
+    SORT = 2
+    TAKE = 3
+    VOTE = 4
+
+
+def draw_points(screen: Screen, plot: str, window: Window) -> None:
+    """The frame, too."""
+    world = screen.world
+    picture = world.picture
+    screen.frame(
+        plot, picture.frame(window), (world.data_key[0], world.scene.read, world.scene.axes, world.scene.units)
+    )
+    if len(world.examples) <= _FEW_ROWS:
+        screen.layers[f"{plot}.points"] = CACHE.get(
+            (*world.plane_key, "points"), lambda: to_json(points.points(picture, window))
+        )
+    else:
+        screen.draw_slowly(plot, "points", (*world.plane_key, window.key), lambda _: points.points(picture, window))
+
+
+def draw_regions(screen: Screen, plot: str, window: Window, k: int) -> None:
+    """On a large table, a coarse draft stands in until the real thing is ready."""
+    world, picture, shade = screen.world, screen.world.picture, screen.world.scene.shade
+    name = f"{plot}.regions"
+
+    def draw(step: int) -> bool:
+        key = (*world.plane_key, window.key, k, shade, step)
+        return screen.draw_slowly(
+            plot, "regions", key, lambda progress: surface(picture, window, k, shade, step, progress)
+        )
+
+    if len(world.examples) * k < 30_000 and not world.engine.space.norm.categorical.any():
+        draw(1)
+    elif draw(_DRAFT_STEP):
+        draft = screen.layers[name]
+        if not draw(1):
+            screen.layers[name] = draft
+
+
+def draw_picture(screen: Screen, step: Step = Step.VOTE) -> None:
+    world = screen.world
+    if "main" not in screen.sizes:
+        return
+    size = screen.sizes["main"]
+    if world.depth is not None:
+        flat = world.picture.frame(Window(fit_view(solid.EXTENT, size, np.ones(2)), size))
+        screen.frame("main", Frame(flat.view, None, flat.legend, flat.ramp), ("solid",))
+        screen.draw("main", "overlay", solid.solid(world.picture, world.explanation, world.depth, world.scene.turn))
+        return
+    window = world.window(size)
+    draw_points(screen, "main", window)
+    if step == Step.VOTE:
+        draw_regions(screen, "main", window, world.k)
+        score = scoring.ask_score(screen).value if world.scene.mistakes else None
+        if score and score.classifies:
+            screen.draw("main", "mistakes", points.crosses(world.picture, score.mistakes(world.score_k), window))
+    screen.draw("main", "overlay", _overlay(world, window, step))
+
+
+def _overlay(world: World, window: Window, step: Step) -> list[Any]:
+    picture, explanation = world.picture, world.explanation
+    inset = overlay.loupe(picture, explanation, window)
+    if step >= Step.TAKE:
+        return [*overlay.overlay(picture, explanation, window, step == Step.VOTE), *inset]
+    query, start = (
+        overlay.query_marks(picture, explanation, window, answered=False),
+        overlay.query_position(picture, explanation),
+    )
+    if step == Step.QUERY:
+        return query
+    rows, distances = Answer(world).ranking
+    at, texts = picture.positions(rows), [working.shown_distance(world.engine, distance) for distance in distances]
+    if step == Step.SORT:
+        at, first = np.unique(at, axis=0, return_index=True)
+        texts = [str(rank + 1) for rank in first]
+    ends = (
+        at
+        if step == Step.SORT
+        else picture.positions(np.flatnonzero(~picture.held_out)[:: len(world.examples) // 400 + 1])
+    )
+    marks: list[Mark] = [overlay.spokes(start, ends, 0.5 if len(ends) < 30 else 0.16)]
+    if step == Step.SORT or len(ends) <= len(at) < 15:
+        marks.append(Labels(at, texts, (picture.dot_radius + 3, -picture.dot_radius - 3), "left", size=14))
+    return [*marks, *query, *(inset if step == Step.SORT else [])]
+
+
+def dial(screen: Screen, with_ribbon: bool = True) -> dict[str, Any]:
+    """What the k slider and its ribbon show. A large table's ribbon waits until the pointer is lifted."""
+    world, cells = screen.world, None
+    if with_ribbon and len(world.examples) <= _FEW_ROWS:
+        cells = ribbon(world)
+    elif with_ribbon and not screen.pressed:
+        cells = screen.ask((*world.model_key, world.query.tobytes(), "ribbon"), lambda _: ribbon(world)).value
+    stops = k_stops(len(world.engine.examples))
+    return {"k": world.k, "stops": stops, "stop": int(np.abs(np.array(stops) - world.k).argmin()), "cells": cells}

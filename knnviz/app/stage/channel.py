@@ -1,0 +1,181 @@
+"""The stage's WebSocket: actions in, and out whatever has changed on the screen."""
+
+import asyncio
+import gc
+import logging
+from collections.abc import Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlencode
+
+import pyarrow
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from knnviz.app.stage.jobs import Jobs
+from knnviz.app.stage.markup import render
+from knnviz.app.stage.screen import ON_EVERY_PAGE, Page, Screen, to_json
+from knnviz.app.visit import VISITS, Visit
+from knnviz.errors import InputError
+
+PATIENCE = 0.045  # seconds to wait for background work, so that quick results arrive together, without flicker
+PROGRESS_INTERVAL = 0.25
+GRACE = 120  # seconds for which a closed tab's upload is kept, in case it reconnects
+_LARGEST_PLOT = 8_000  # pixels
+_PASSIVE = {"hover", "release"}  # actions that leave the notices standing
+_MIRRORED = (
+    "data",
+    "read",
+    "features",
+    "axes",
+    "metric",
+    "p",
+    "scaling",
+    "weights",
+    "aggregate",
+    "junk",
+    "units",
+    "compare",
+)
+
+
+async def serve(socket: WebSocket, pages: Mapping[str, Page]) -> None:
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        visit = VISITS.get(await socket.receive_text())
+        if visit is None:
+            await socket.close(4404)
+        else:
+            await Channel(socket, visit, pages).run()
+
+
+class Channel:
+    def __init__(self, socket: WebSocket, visit: Visit, pages: Mapping[str, Page]) -> None:
+        self._socket, self._pages, self._loop = socket, pages, asyncio.get_running_loop()
+        self._wake = asyncio.Event()
+        self._inbox: list[dict[str, Any]] = []
+        self._screen = Screen(visit, Jobs(self._poke))
+        self._shown: dict[str, str | None] = {}
+        self._running: list[Future[None]] = []
+        self._rerun = self._closed = False
+
+    async def run(self) -> None:
+        visit = self._screen.visit
+        visit.listeners.append(self._poke)
+        reader = asyncio.create_task(self._read())
+        try:
+            while True:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._wake.wait(), PROGRESS_INTERVAL if self._running else None)
+                if self._closed:
+                    return
+                await self._answer()
+        finally:
+            reader.cancel()
+            visit.listeners.remove(self._poke)
+            self._screen.jobs.end_render()
+            del self._screen
+            self._loop.call_later(GRACE, _see_off, visit.token)
+
+    def _poke(self) -> None:
+        with suppress(RuntimeError):  # the server is stopping
+            self._loop.call_soon_threadsafe(self._wake.set)
+
+    async def _read(self) -> None:
+        try:
+            while True:
+                message = await self._socket.receive_json()
+                self._inbox.append(message)
+                self._wake.set()
+        except (WebSocketDisconnect, ValueError, KeyError):
+            self._closed = True
+            self._wake.set()
+
+    async def _answer(self) -> None:
+        self._wake.clear()
+        messages, self._inbox, before = self._inbox, [], set(self._running)
+        parts = await asyncio.to_thread(self._turn, messages)
+        if started := set(self._running) - before:
+            done, _ = await asyncio.wait([asyncio.wrap_future(job) for job in started], timeout=PATIENCE)
+            if done:
+                parts = await asyncio.to_thread(self._turn, [])
+        changed = {name: part for name, part in parts.items() if self._shown.get(name, "") != part}
+        changed |= dict.fromkeys(self._shown.keys() - parts.keys(), "[]")
+        self._shown = parts
+        news = {
+            "answers": len(messages),
+            "page": self._screen.page,
+            "busy": bool(self._running),
+            "rerun": self._rerun,
+            "download": self._screen.download,
+        }
+        self._rerun, self._screen.download = False, None
+        body = ",".join(f'"{name}":{part or "null"}' for name, part in changed.items())
+        await self._socket.send_text(f'{to_json(news)[:-1]},"parts":{{{body}}}}}')  # the parts are JSON already
+
+    def _turn(self, messages: list[dict[str, Any]]) -> dict[str, str | None]:
+        """Act, then render."""
+        screen, visit = self._screen, self._screen.visit
+        with visit.lock:
+            for message in messages:
+                self._act(message)
+            screen.layers = {}
+            try:
+                html = render("awaiting") if self._awaits_file else self._pages[screen.page].render(screen)
+            except InputError as error:
+                html = render("refusal", reason=str(error))
+            self._running = screen.jobs.end_render()
+            keys = visit.bookmark.keys() if screen.page == "lessons" else visit.awaited or visit.world.scene.keys()
+            html = render("notices", visit=visit, page=screen.page) + html
+            return {"html": to_json(html), "link": to_json(urlencode(keys, safe=",*")), **screen.layers}
+
+    @property
+    def _awaits_file(self) -> bool:
+        visit, page = self._screen.visit, self._screen.page
+        return bool(visit.awaited) and page != "lessons" and not (page == "data" and visit.unread)
+
+    def _act(self, message: dict[str, Any]) -> None:
+        screen, visit = self._screen, self._screen.visit
+        if message["page"] != screen.page:
+            screen.page, screen.hover, self._shown = message["page"], None, {}
+        screen.sizes = {
+            plot: (min(max(int(width), 1), _LARGEST_PLOT), min(max(int(height), 1), _LARGEST_PLOT))
+            for plot, (width, height) in message["sizes"].items()
+        }
+        before = _in_the_sidebar(visit)
+        for action in message["actions"]:
+            fields, standing = dict(action), visit.notices
+            name = fields.pop("do")
+            with visit.changing():
+                if name in _PASSIVE:
+                    visit.notices = standing
+                try:
+                    if handler := self._pages[screen.page].actions.get(name, ON_EVERY_PAGE.get(name)):
+                        handler(screen, **fields)
+                except InputError:
+                    self._shown.pop("html", None)  # puts the refused control back
+                    raise
+                except Exception as error:
+                    logging.getLogger("knnviz").exception("The action %r failed", name)
+                    raise InputError("knnviz could not do that. The scene is as it was.") from error
+        self._rerun |= before != _in_the_sidebar(visit)
+
+
+def _in_the_sidebar(visit: Visit) -> tuple[object, ...]:
+    """What the Streamlit script shows or acts on."""
+    scene = visit.world.scene
+    return (
+        *(getattr(scene, key) for key in _MIRRORED),
+        visit.upload,
+        visit.unread,
+        visit.destination,
+        visit.bookmark.lesson,
+    )
+
+
+def _see_off(token: str) -> None:
+    visit = VISITS.get(token)
+    if visit and not visit.listeners and (visit.upload or visit.unread or visit.queries):
+        visit.leave()
+        gc.collect()
+        pyarrow.default_memory_pool().release_unused()

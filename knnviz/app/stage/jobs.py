@@ -1,0 +1,75 @@
+"""Slow work in the background. A page asks for it on every render, and what it stops asking for is dropped."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from knnviz.app.cache import CACHE, Key
+from knnviz.core.parallel import Progress
+from knnviz.errors import InputError
+
+Value = TypeVar("Value")
+
+# Large tables queue apart, so that one of them cannot hold up a class on small ones; and scores apart from pictures.
+_POOLS = {(large, long): ThreadPoolExecutor(2, "knnviz") for large in (False, True) for long in (False, True)}
+
+
+class _Dropped(Exception):
+    pass
+
+
+@dataclass
+class Job(Generic[Value]):
+    value: Value | None = None
+    error: str | None = None
+    share: float = 0.0
+    dropped: bool = False
+    future: Future[None] | None = None
+
+    @property
+    def running(self) -> bool:
+        return self.value is None and self.error is None
+
+    def report(self, share: float) -> None:
+        if self.dropped:
+            raise _Dropped
+        self.share = max(self.share, share)
+
+
+class Jobs:
+    def __init__(self, on_done: Callable[[], None]) -> None:
+        self._on_done = on_done
+        self._asked: dict[Key, Job[Any]] = {}
+        self._earlier: dict[Key, Job[Any]] = {}
+
+    def ask(self, key: Key, make: Callable[[Progress], Value], large: bool, long: bool = False) -> Job[Value]:
+        job: Job[Value] | None = self._asked.get(key) or self._earlier.pop(key, None)
+        if job is None:
+            job = Job(CACHE.peek(key))
+            if job.running:
+                job.future = _POOLS[large, long].submit(self._run, job, key, make)
+        self._asked[key] = job
+        return job
+
+    def end_render(self) -> list[Future[None]]:
+        """Drop what the render just finished did not ask for. Returns what is still running."""
+        for job in self._earlier.values():
+            job.dropped = True
+            if job.future:
+                job.future.cancel()
+        self._earlier, self._asked = self._asked, {}
+        return [job.future for job in self._earlier.values() if job.future and job.running]
+
+    def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value]) -> None:
+        try:
+            job.value = CACHE.get(key, lambda: make(job.report), job.report)
+        except _Dropped:
+            return
+        except InputError as error:
+            job.error = str(error)
+        except Exception:
+            logging.getLogger("knnviz").exception("Background work failed")
+            job.error = "knnviz could not work this out. Try other settings."
+        self._on_done()

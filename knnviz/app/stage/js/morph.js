@@ -1,0 +1,51 @@
+// Update the DOM in place, so that focus, scrolling and open menus survive each new rendering.
+
+export function morph(parent, html, mayOverwrite) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  morphChildren(parent, template.content, mayOverwrite);
+}
+
+const keyOf = (node) => `${node.nodeName}#${node.id ?? ""}`;
+
+function morphChildren(parent, wanted, mayOverwrite) {
+  let current = parent.firstChild;
+  for (const node of [...wanted.childNodes]) {
+    let match = current;
+    while (match && node.id && keyOf(match) !== keyOf(node)) match = match.nextSibling;
+    if (match && keyOf(match) === keyOf(node)) {
+      while (current !== match) current = removeNode(current);
+      morphNode(current, node, mayOverwrite);
+      current = current.nextSibling;
+    } else {
+      parent.insertBefore(node, current);
+    }
+  }
+  while (current) current = removeNode(current);
+}
+
+function removeNode(node) {
+  const next = node.nextSibling;
+  node.remove();
+  return next;
+}
+
+function morphNode(node, wanted, mayOverwrite) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.data !== wanted.data) node.data = wanted.data;
+    return;
+  }
+  const { value, checked } = wanted;
+  const ownedByBrowser = (name) => name === "open" || name === "data-typing";
+  for (const { name } of [...node.attributes]) {
+    if (!wanted.hasAttribute(name) && !ownedByBrowser(name)) node.removeAttribute(name);
+  }
+  for (const { name, value } of wanted.attributes) {
+    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  }
+  if (!node.dataset.plot) morphChildren(node, wanted, mayOverwrite); // a plot owns its canvases
+  if (node.matches("input, select") && mayOverwrite(node)) {
+    if (node.value !== value) node.value = value;
+    if (node.type === "checkbox") node.checked = checked;
+  }
+}

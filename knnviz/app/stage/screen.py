@@ -1,0 +1,88 @@
+"""What a page works with: the visit, the sizes of its plots, and the means to draw on them."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from knnviz.app.cache import Key
+from knnviz.app.stage.jobs import Job, Jobs
+from knnviz.app.visit import Visit
+from knnviz.app.world import World
+from knnviz.core.parallel import Progress
+from knnviz.figures.marks import Frame, plain
+
+Value = TypeVar("Value")
+_LARGE_CELLS = 100_000
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, default=plain, separators=(",", ":"))
+
+
+@dataclass
+class Screen:
+    visit: Visit
+    jobs: Jobs
+    page: str = "explore"
+    sizes: dict[str, tuple[int, int]] = field(default_factory=dict)  # of each plot's inside, in pixels
+    hover: tuple[float, float] | None = None
+    pressed: bool = False
+    grip: Any = None  # whatever a page's drag holds on to
+    layers: dict[str, str | None] = field(default_factory=dict)  # "plot.layer" -> JSON; None while it is being made
+    download: tuple[str, str] | None = None  # a file's name and text
+
+    @property
+    def world(self) -> World:
+        return self.visit.lesson_world if self.page == "lessons" and self.visit.lesson_world else self.visit.world
+
+    @world.setter
+    def world(self, world: World) -> None:
+        if self.page == "lessons":
+            self.visit.lesson_world = world
+        else:
+            self.visit.world = world
+
+    def change(self, **keys: str) -> None:
+        self.world = self.world.changed(keys)
+
+    def ask(self, key: Key, make: Callable[[Progress], Value], long: bool = False) -> Job[Value]:
+        return self.jobs.ask(key, make, self.world.examples.rows.size > _LARGE_CELLS, long)
+
+    def frame(self, plot: str, frame: Frame, subject: Key = ()) -> None:
+        """When the `subject` changes, the browser drops the plot's old layers instead of waiting for the new."""
+        self.layers[f"{plot}.frame"] = to_json({**vars(frame), "subject": str(hash(subject))})
+
+    def draw(self, plot: str, layer: str, marks: Sequence[object]) -> None:
+        self.layers[f"{plot}.{layer}"] = to_json(marks)
+
+    def draw_slowly(self, plot: str, layer: str, key: Key, make: Callable[[Progress], Sequence[object]]) -> bool:
+        """Whether the layer is ready."""
+        job = self.ask((*key, layer), lambda progress: to_json(make(progress)))
+        self.layers[f"{plot}.{layer}"] = "[]" if job.error else job.value
+        return not job.running
+
+
+@dataclass(frozen=True)
+class Page:
+    """`render` returns the HTML and draws the layers. An action's fields are its handler's keyword arguments."""
+
+    title: str
+    render: Callable[[Screen], str]
+    actions: Mapping[str, Callable[..., None]]
+
+
+def _set_keys(screen: Screen, keys: dict[str, str]) -> None:
+    screen.change(**keys)
+
+
+def _go(screen: Screen, page: str, keys: dict[str, str]) -> None:
+    screen.change(**keys)
+    screen.visit.destination = page
+
+
+def _discard_unread(screen: Screen) -> None:
+    screen.visit.unread = None
+
+
+ON_EVERY_PAGE: dict[str, Callable[..., None]] = {"set": _set_keys, "go": _go, "discard": _discard_unread}

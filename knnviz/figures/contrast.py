@@ -1,0 +1,77 @@
+"""Two settings on one dataset: where they disagree, and which neighbours come and go."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knnviz.core.arrays import Floats, Ints
+from knnviz.core.explanation import Explanation
+from knnviz.core.parallel import Progress, ignore_progress
+from knnviz.core.regions import paint
+from knnviz.figures.marks import Image, Mark, Window
+from knnviz.figures.overlay import ball_marks, query_marks, rings
+from knnviz.figures.picture import Picture
+from knnviz.figures.surface import grid
+
+SHADE = "#d6409f"
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Each pair has our setting first, then the other."""
+
+    pictures: tuple[Picture, Picture]
+    explanations: tuple[Explanation, Explanation]
+
+    def neighbours(self) -> tuple[Ints, Ints, Ints]:
+        """The rows that both use, those that only ours uses, and those that only the other does."""
+        ours, theirs = (self.pictures[0].table_rows(found.neighbours) for found in self.explanations)
+        shared = np.isin(ours, theirs)
+        return ours[shared], ours[~shared], theirs[~np.isin(theirs, ours)]
+
+    def disagreement(self, window: Window, step: float = 1, progress: Progress = ignore_progress) -> Floats:
+        """(y, x): 1 where the classes differ; for values, the difference as a share of the largest."""
+        ours, theirs = (
+            paint(picture.plane, *grid(picture, window, step), found.k, progress)
+            for picture, found in zip(self.pictures, self.explanations, strict=True)
+        )
+        if self.pictures[0].styles:
+            return np.asarray(ours != theirs, float)
+        gaps = np.abs(ours - theirs)
+        gaps[gaps < 1e-9 * np.ptp(self.pictures[0].value_range)] = 0
+        return np.asarray(gaps / (gaps.max() or 1))
+
+    def shading(self, window: Window, progress: Progress = ignore_progress) -> list[Mark]:
+        palette = np.column_stack([np.tile(list(bytes.fromhex(SHADE[1:])), (256, 1)), np.linspace(0, 120, 256)])
+        return [Image.of(np.ceil(255 * self.disagreement(window, progress=progress)), window.view, palette)]
+
+    def overlay(self, window: Window) -> list[Mark]:
+        picture, (ours, theirs) = self.pictures[0], self.explanations
+        both, went, came = self.neighbours()
+        return [
+            *ball_marks(picture, ours, window),
+            *ball_marks(self.pictures[1], theirs, window, "accent"),
+            *rings(picture, both, "#8a8f98"),
+            *rings(picture, went),
+            *rings(picture, came, "accent"),
+            *query_marks(picture, ours, window),
+        ]
+
+    def find_disagreement(self, window: Window) -> Floats | None:
+        """The plotted values of a place well inside a disagreement, near the data and away from the query."""
+        from scipy.ndimage import distance_transform_edt
+
+        picture, step = self.pictures[0], 2
+        differs = self.disagreement(window, step) > 0.5
+        if not differs.any():
+            return None
+        places = np.stack(np.meshgrid(*grid(picture, window, step)), axis=-1)[differs][:, : len(picture.plane.axes)]
+        depth = distance_transform_edt(np.pad(differs, 1))[1:-1, 1:-1][differs]
+        pixel = window.pixel[: places.shape[1]]
+        moved = np.abs((places - picture.plane.through[picture.plane.axes]) / pixel).max(axis=1) > 40
+        sample = picture.positions(slice(0, None, len(picture.examples) // 200 + 1))[:, : places.shape[1]]
+        deep = np.argsort(-np.minimum(depth, 4) * (1 + 9 * moved), kind="stable")[:4000]
+        from_data = np.abs((places[deep, None] - sample) / pixel).max(axis=2).min(axis=1)
+        return np.asarray(
+            places[deep[np.argmax(np.minimum(depth[deep], 4) * (1 + 9 * moved[deep]) / (30 + from_data))]]
+        )

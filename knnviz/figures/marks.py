@@ -1,0 +1,153 @@
+"""What can be drawn. Positions are in the data's units, sizes in pixels.
+
+A colour is a hex code, or "ink", "paper" or "accent", which follow the theme.
+"""
+
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from PIL import Image as Pillow
+
+from knnviz.core.arrays import Array, Floats
+
+_MOST_CELLS = 1_500_000
+
+
+@dataclass(frozen=True)
+class Lines:
+    paths: Sequence[Floats] | Floats  # each (corners, 2)
+    colour: str = "ink"
+    width: float = 1.5
+    opacity: float = 1.0
+    fill: float = 0.0  # the opacity of the inside
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Dots:
+    at: Floats  # (dots, 2)
+    colour: str | list[str] = "ink"
+    radius: float = 5
+    shape: str = "circle"
+    opacity: float | Floats = 1.0
+    hollow: bool = False
+    width: float = 1.0  # of the outline
+    is_data: bool = False  # whether hovering names the rows there
+
+
+@dataclass(frozen=True)
+class Pies:
+    """Stacked rows of several classes."""
+
+    at: Floats
+    shares: Floats  # (pies, colours)
+    colours: list[str]
+    radius: float
+    opacity: float | Floats = 1.0
+
+
+@dataclass(frozen=True)
+class Labels:
+    at: Floats
+    texts: list[str]
+    offset: tuple[float, float] = (0, 0)
+    align: str = "center"
+    colour: str = "ink"
+    size: float = 13
+    optional: bool = False  # left out where there is no room
+
+
+@dataclass(frozen=True)
+class Image:
+    source: str  # a data URI
+    bounds: Floats  # ((left, right), (bottom, top))
+    smooth: bool = True
+
+    @classmethod
+    def of(cls, pixels: Array, bounds: Floats, palette: Array | None = None, smooth: bool = True) -> "Image":
+        """From RGBA bytes (y, x, 4), or indices (y, x) into RGBA `palette`. The first row is the lowest."""
+        image = Pillow.fromarray(pixels[::-1].astype(np.uint8))
+        if palette is not None:
+            image.putpalette(palette.astype(np.uint8).tobytes(), "RGBA")
+        file = io.BytesIO()
+        image.save(file, "PNG", compress_level=1)
+        return cls("data:image/png;base64," + base64.b64encode(file.getvalue()).decode(), bounds, smooth)
+
+
+Mark = Lines | Dots | Pies | Labels | Image
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    categories: list[str] = field(default_factory=list)  # labels for 0, 1, 2, …
+    suffix: str = ""
+    whole: bool = False  # ticks only at whole numbers
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    label: str
+    colour: str
+    shape: str  # a marker, or "line", "dashes" or "area"
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What surrounds the marks. Without axes, they fill the canvas."""
+
+    view: Floats  # ((left, right), (bottom, top))
+    axes: tuple[Axis, Axis] | None = None
+    legend: list[Key] = field(default_factory=list)
+    ramp: tuple[str, str, str, list[str]] | None = None  # a colour bar: title, low, high and its colours
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """A view and its size in pixels."""
+
+    view: Floats
+    size: tuple[int, int]
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        return (self.view.tobytes(), self.size)
+
+    @property
+    def pixel(self) -> Floats:
+        """One pixel's width and height, in the data's units."""
+        return np.asarray(np.diff(self.view)[:, 0] / self.size)
+
+    def centres(self, axis: int, step: float = 1) -> Floats:
+        """The middles of cells about `step` pixels long; longer on a very large screen."""
+        cells = max(round(self.size[axis] / max(step, (self.size[0] * self.size[1] / _MOST_CELLS) ** 0.5)), 1)
+        low, high = self.view[axis]
+        return np.asarray(low + (np.arange(cells) + 0.5) * ((high - low) / cells))
+
+    def holds(self, points: Floats) -> Array:
+        x, y = points[..., 0], points[..., 1]
+        (left, right), (bottom, top) = self.view
+        return np.asarray((left <= x) & (x <= right) & (bottom <= y) & (y <= top))
+
+
+def fit_view(extent: Floats, size: tuple[int, int], unit: Floats | None) -> Floats:
+    """Widen `extent` until `unit`, a length along each axis, is equally long on both."""
+    if unit is None:
+        return extent
+    needed = np.diff(extent)[:, 0] / unit / size
+    if abs(needed[0] / needed[1] - 1) < 1e-4:
+        return extent
+    return np.asarray(extent.mean(axis=1)[:, None] + (needed.max() * unit * size)[:, None] * [-0.5, 0.5])
+
+
+def plain(value: Any) -> Any:
+    """`json.dumps`'s `default`, for marks and frames."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return {"type": type(value).__name__, **vars(value)}

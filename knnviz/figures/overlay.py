@@ -1,0 +1,108 @@
+"""The marks that follow the query: its ball, its ringed neighbours and their spokes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knnviz.core.arrays import Floats, Ints
+from knnviz.core.balls import ball
+from knnviz.core.explanation import Explanation
+from knnviz.figures.marks import Dots, Labels, Lines, Mark, Window
+from knnviz.figures.picture import Picture, with_margin
+from knnviz.figures.points import badges, markers, stacks
+
+MOST_RINGS = 300
+MOST_SPOKES = 60
+_CRAMPED = 70  # pixels; a neighbourhood smaller than this is shown again, enlarged
+
+
+@dataclass(frozen=True)
+class Loupe:
+    """Asks the canvas for an enlarged inset of `view`, in one of `corners` (right, top), the emptiest first."""
+
+    view: Floats
+    corners: list[tuple[bool, bool]]
+
+
+def query_position(picture: Picture, explanation: Explanation) -> Floats:
+    values = explanation.query[picture.plane.axes]
+    if not picture.is_flat:
+        return values
+    height = list(explanation.votes).index(explanation.prediction) if picture.styles else explanation.prediction
+    return np.append(values, height)
+
+
+def query_marks(picture: Picture, explanation: Explanation, window: Window, answered: bool = True) -> list[Mark]:
+    at = query_position(picture, explanation)
+    star: list[Mark] = [Dots(at[None], "ink", 9.5, "star", width=1.5)]
+    if not picture.is_flat:
+        return star
+    # The height on a one-feature picture is the answer itself.
+    return [Lines([np.column_stack([at[[0, 0]], window.view[1]])], dashed=True), *star * answered]
+
+
+def ball_marks(picture: Picture, explanation: Explanation, window: Window, colour: str = "ink") -> list[Mark]:
+    found = ball(picture.plane, explanation.radius, window.view)
+    marks: list[Mark] = [Lines(found.outlines, colour, 2, 0.85, fill=0.06, dashed=colour != "ink")]
+    if found.origin:
+        origin = np.array([found.origin])
+        marks += [Dots(origin, colour, 4, "cross"), Labels(origin, ["origin"], (0, 16), colour=colour)]
+    return marks
+
+
+def spokes(start: Floats, ends: Floats, opacity: float = 0.6) -> Lines:
+    return Lines(np.stack([np.broadcast_to(start, ends.shape), ends], axis=1), width=1.2, opacity=opacity)
+
+
+def rings(picture: Picture, rows: Ints, colour: str = "ink") -> list[Mark]:
+    """The rows, at full strength, ringed and counted."""
+    positions, radius = picture.positions(rows), max(picture.dot_radius, 4)
+    at = stacks(positions)[0]
+    if len(at) > MOST_RINGS:  # the ball tells the story
+        return []
+    few = len(at) <= MOST_SPOKES
+    return [
+        Dots(at, colour, radius + (4.5 if few else 2.5), hollow=True, width=2 if few else 1),
+        *markers(picture, rows, positions, radius),
+        badges(positions, radius + 4, optional=len(at) > 20),
+    ]
+
+
+def overlay(picture: Picture, explanation: Explanation, window: Window, answered: bool = True) -> list[Mark]:
+    rows = picture.table_rows(explanation.neighbours)
+    marks = ball_marks(picture, explanation, window)
+    if len(rows) <= 50_000:
+        at = stacks(picture.positions(rows))[0]
+        if len(at) <= MOST_SPOKES and not picture.is_flat:
+            marks.append(spokes(query_position(picture, explanation), at))
+        marks += rings(picture, rows)
+    return [*marks, *query_marks(picture, explanation, window, answered)]
+
+
+def neighbourhood(picture: Picture, explanation: Explanation, window: Window) -> Floats:
+    """A view centred on the query that just holds its neighbours, in the window's proportions."""
+    centre = query_position(picture, explanation)
+    offsets = np.abs(picture.positions(picture.table_rows(explanation.neighbours)) - centre) / window.pixel
+    pixels = 1.35 * float(np.hypot(*offsets.T).max()) or 20.0
+    half = np.maximum(pixels * window.pixel, 1e-9 * np.abs(centre))
+    return np.asarray(centre[:, None] + half[:, None] * [-1, 1])
+
+
+def loupe(picture: Picture, explanation: Explanation, window: Window) -> list[Loupe]:
+    """An inset, when the neighbours are too close together to count."""
+    if picture.is_flat or len(explanation.neighbours) > MOST_SPOKES or min(window.size) < 300:
+        return []
+    rows, view = picture.table_rows(explanation.neighbours), neighbourhood(picture, explanation, window)
+    cramped = np.diff(view[0])[0] / window.pixel[0] < 1.35 * _CRAMPED
+    if not cramped or len(stacks(picture.positions(rows))[0]) < 2 or not window.holds(view.mean(axis=1)):
+        return []
+    across = (picture.positions(slice(0, None, len(picture.examples) // 500 + 1)) - window.view[:, 0]) / np.diff(
+        window.view
+    ).T
+    corners = [(False, True), (True, False), (True, True), (False, False)]
+    return [Loupe(view, sorted(corners, key=lambda corner: (np.abs(across - corner) < 0.36).all(axis=1).sum()))]
+
+
+def view_with(view: Floats, point: Floats) -> Floats:
+    """`view`, widened to show `point`."""
+    return with_margin(np.column_stack([np.minimum(view[:, 0], point), np.maximum(view[:, 1], point)]), 0.04)

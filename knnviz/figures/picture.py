@@ -1,0 +1,114 @@
+"""The subject of the explorer's picture: a model's plane, with the rows and their styles."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from knnviz.core.arrays import Array, Bools, Floats, Ints
+from knnviz.core.engine import Examples
+from knnviz.core.plane import Plane
+from knnviz.core.spaces import CosineSpace
+from knnviz.figures.marks import Axis, Frame, Key, Window, fit_view
+from knnviz.figures.palette import RAMP, Style, ramp_colours
+from knnviz.words import figure
+
+MOST_SQUASH = 5
+MOST_KEYS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """With one plotted feature, the vertical axis shows the target."""
+
+    plane: Plane
+    examples: Examples  # every row, held out or not
+    styles: list[Style]  # by class number; none for regression
+    target: str = "target"
+    kept: Ints | None = None  # the rows that the model trains on; None: all
+
+    @property
+    def is_flat(self) -> bool:
+        return len(self.plane.axes) == 1
+
+    @property
+    def dot_radius(self) -> float:
+        return float(np.clip(10.5 - 2.2 * np.log10(len(self.examples)), 2.6, 8))
+
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        low, high = float(self.examples.targets.min()), float(self.examples.targets.max())
+        return (low, high) if high > low else (low - 1, low + 1)
+
+    @cached_property
+    def held_out(self) -> Bools:
+        held = np.full(len(self.examples), self.kept is not None)
+        if self.kept is not None:
+            held[self.kept] = False
+        return held
+
+    def table_rows(self, training_rows: Ints) -> Ints:
+        return training_rows if self.kept is None else self.kept[training_rows]
+
+    def filled(self, rows: Ints | slice = slice(None)) -> Floats:
+        return self.plane.engine.space.scaler.fill(self.examples.rows[rows])
+
+    def positions(self, rows: Ints | slice = slice(None)) -> Floats:
+        """(rows, 2): where the rows are drawn."""
+        values = self.filled(rows)[:, self.plane.axes]
+        return np.column_stack([values, self.examples.targets[rows]]) if self.is_flat else values
+
+    def ramp_shares(self, values: Array) -> Floats:
+        low, high = self.value_range
+        return np.asarray(np.clip((values - low) / (high - low), 0, 1))
+
+    def styles_of(self, targets: Array) -> list[Style]:
+        """For class numbers or values."""
+        if self.styles:
+            return [self.styles[target] for target in targets]
+        return list(map(Style, map(figure, targets), ramp_colours(self.ramp_shares(targets))))
+
+    @cached_property
+    def axes(self) -> tuple[Axis, Axis]:
+        axes = [Axis(feature.name, [figure(level) for level in feature.levels]) for feature in self.plane.features]
+        return axes[0], Axis(self.target, [style.label for style in self.styles]) if self.is_flat else axes[1]
+
+    def extent(self) -> Floats:
+        """Every row with a margin, and the origin that an angle is measured from."""
+        positions, space = self.positions(), self.plane.engine.space
+        extent = np.array([[column.min(), column.max()] for column in positions.T])
+        if isinstance(space, CosineSpace) and not self.is_flat:
+            origin = space.scaler.offset[self.plane.axes]
+            extent = np.column_stack([np.minimum(extent[:, 0], origin), np.maximum(extent[:, 1], origin)])
+        extent = with_margin(extent)
+        for bounds, axis in zip(extent, self.axes, strict=True):
+            if axis.categories:
+                bounds[:] = -0.5, len(axis.categories) - 0.5
+        return extent
+
+    def unit(self, extent: Floats) -> Floats | None:
+        """One unit of model distance along each axis, unless drawing both equally long would squash the data."""
+        if self.is_flat or any(self.plane.stops(axis) is not None for axis in (0, 1)):
+            return None
+        unit = self.plane.engine.space.scaler.scale[self.plane.axes]
+        width, height = np.diff(extent)[:, 0] / unit
+        return unit if 1 / MOST_SQUASH <= width / height <= MOST_SQUASH else None
+
+    def window(self, size: tuple[int, int], extent: Floats, view: Floats | None = None) -> Window:
+        """Onto `view`, by default the data's `extent`."""
+        return Window(fit_view(extent if view is None else view, size, self.unit(extent)), size)
+
+    def frame(self, window: Window) -> Frame:
+        if self.styles:
+            keys = [Key(style.label, style.colour, style.shape) for style in self.styles]
+            return Frame(window.view, self.axes, keys if len(keys) <= MOST_KEYS else [])
+        low, high = self.value_range
+        return Frame(window.view, self.axes, ramp=(self.target, figure(low), figure(high), list(RAMP)))
+
+
+def with_margin(extent: Floats, share: float = 0.07) -> Floats:
+    spans = np.diff(extent)
+    sizes = np.abs(extent[:, :1])
+    return np.asarray(
+        extent + np.where(spans > 1e-10 * sizes + 1e-90, spans * share, np.maximum(sizes * share, 1)) * [-1, 1]
+    )

@@ -1,0 +1,117 @@
+"""The rows as markers that can be counted, or as a density where there are too many."""
+
+import numpy as np
+
+from knnviz.core.arrays import Array, Floats, Ints
+from knnviz.core.norms import lp_length
+from knnviz.figures.marks import Dots, Image, Labels, Mark, Pies, Window
+from knnviz.figures.palette import ramp_colours, ramp_rgb, to_rgb
+from knnviz.figures.picture import Picture
+
+MOST_MARKERS = 4_000
+_CELL = 3  # pixels
+_FAINTEST = 0.16
+
+
+def stacks(positions: Floats) -> tuple[Floats, Ints]:
+    """The distinct positions, and which of them each row is at."""
+    places, stack = np.unique(positions[:, 0] + 1j * positions[:, 1], return_inverse=True)
+    return np.column_stack([places.real, places.imag]), stack
+
+
+def points(picture: Picture, window: Window) -> list[Mark]:
+    """Held-out rows are hollow, and rows fade with their distance in the hidden features."""
+    rows, positions = np.arange(len(picture.examples)), picture.positions()
+    if len(rows) > MOST_MARKERS:
+        rows = np.flatnonzero(window.holds(positions))
+    opacity, positions, held = _opacities(picture, rows), positions[rows], picture.held_out[rows]
+    if (
+        any(len(stacks(positions[:some])[0]) > MOST_MARKERS // 2 for some in (20_000, None))
+        and len(rows) > MOST_MARKERS
+    ):
+        return [_density(picture, window, rows[~held], positions[~held], opacity[~held])]
+    solid = markers(picture, rows[~held], positions[~held], picture.dot_radius, opacity[~held])
+    hollow = markers(picture, rows[held], positions[held], picture.dot_radius + 1, opacity[held], hollow=True)
+    return [*solid, *hollow, badges(positions[~held], picture.dot_radius, optional=True)]
+
+
+def sketch(picture: Picture) -> list[Mark]:
+    """An even sample of the rows as small dots, for a thumbnail."""
+    rows = np.arange(0, len(picture.examples), len(picture.examples) // 400 + 1)
+    return markers(picture, rows, picture.positions(rows), 1.7 if len(rows) > 30 else 3.5)
+
+
+def markers(
+    picture: Picture, rows: Ints, positions: Floats, radius: float, opacity: Floats | None = None, hollow: bool = False
+) -> list[Mark]:
+    """One marker for each stack of rows, split where it holds several classes."""
+    if not len(rows):
+        return []
+    at, stack = stacks(positions)
+    targets, strongest = picture.examples.targets[rows], np.zeros(len(at))
+    np.maximum.at(strongest, stack, 1.0 if opacity is None else opacity.round(2))
+
+    def dots(chosen: Array, colour: str | list[str], shape: str) -> Dots:
+        return Dots(at[chosen], colour, radius, shape, strongest[chosen], hollow, 1.6 if hollow else 0.8, is_data=True)
+
+    if not picture.styles:
+        means = np.bincount(stack, targets) / np.bincount(stack)
+        return [dots(np.arange(len(at)), ramp_colours(picture.ramp_shares(means)), "circle")]
+    classes = len(picture.styles)
+    counts = np.bincount(stack * classes + targets, minlength=len(at) * classes).reshape(-1, classes)
+    mixed = (np.count_nonzero(counts, axis=1) > 1) & (not hollow)
+    present = [((counts[:, label] > 0) & ~mixed, style) for label, style in enumerate(picture.styles)]
+    marks: list[Mark] = [dots(chosen, style.colour, style.shape) for chosen, style in present if chosen.any()]
+    if mixed.any():
+        shares = (counts[mixed] / counts[mixed].sum(axis=1, keepdims=True)).round(3)
+        marks.append(
+            Pies(at[mixed], shares, [style.colour for style in picture.styles], radius * 1.2, strongest[mixed])
+        )
+    return marks
+
+
+def badges(positions: Floats, clearance: float, optional: bool = False) -> Labels:
+    """ "×3" beside each stack."""
+    at, stack = stacks(positions)
+    counts = np.bincount(stack)
+    texts = [f"×{count:,}" for count in counts[counts > 1]]
+    return Labels(
+        at[counts > 1], texts, (clearance + 2, -clearance), "left", size=11 if optional else 13, optional=optional
+    )
+
+
+def _opacities(picture: Picture, rows: Ints) -> Floats:
+    plane, space = picture.plane, picture.plane.engine.space
+    if not plane.hidden or not len(rows):
+        return np.ones(len(rows))
+    blocks = np.array_split(rows, len(rows) * len(plane.through) // 2**20 + 1)
+    gaps = (space.gaps(picture.examples.rows[block], plane.through)[:, plane.hidden] for block in blocks)
+    hidden = np.concatenate([lp_length(block, space.norm.p) for block in gaps])
+    beyond = hidden - hidden.min()
+    typical = np.median(beyond) or beyond.max() or 1.0
+    return np.asarray(_FAINTEST + (1 - _FAINTEST) * np.exp(-1.4 * np.minimum(beyond / typical, 9) ** 2))
+
+
+def _density(picture: Picture, window: Window, rows: Ints, positions: Floats, opacity: Floats) -> Image:
+    """Each cell has the mean colour of its rows, and is the more solid the more of them there are."""
+    shape = np.maximum(np.array(window.size) // _CELL, 1)
+    x, y = np.minimum((positions - window.view[:, 0]) / np.diff(window.view)[:, 0] * shape, shape - 1).astype(int).T
+    cell, cells = y * shape[0] + x, int(shape.prod())
+    weight, targets = np.bincount(cell, opacity, cells), picture.examples.targets[rows]
+
+    def mean(values: Array) -> Floats:
+        return np.asarray(np.bincount(cell, opacity * values, cells) / np.maximum(weight, 1e-9))
+
+    if picture.styles:
+        rgb = np.column_stack([mean(channel[targets]) for channel in to_rgb([s.colour for s in picture.styles]).T])
+    else:
+        rgb = ramp_rgb(picture.ramp_shares(mean(targets)))
+    alpha = np.minimum(weight, 1) * (0.7 + 0.3 * np.log1p(weight) / np.log1p(max(weight.max(), 1)))
+    return Image.of(np.column_stack([rgb, 255 * alpha]).reshape(shape[1], shape[0], 4), window.view, smooth=False)
+
+
+def crosses(picture: Picture, rows: Ints, window: Window) -> list[Mark]:
+    """A cross on each misclassified row in view, or on an even sample of them."""
+    positions = picture.positions(rows)
+    at = stacks(positions[window.holds(positions)])[0]
+    return [Dots(at[:: len(at) // MOST_MARKERS + 1], "ink", picture.dot_radius * 0.8, "x")]

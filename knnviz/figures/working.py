@@ -1,0 +1,99 @@
+"""A distance, worked out feature by feature."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knnviz.core.arrays import Floats
+from knnviz.core.engine import Engine
+from knnviz.core.explanation import Explanation
+from knnviz.core.metrics import METRICS
+from knnviz.core.norms import lp_length
+from knnviz.core.spaces import CosineSpace, Space
+from knnviz.figures.picture import Picture
+from knnviz.words import figure
+
+MOST_TERMS = 4
+
+
+@dataclass(frozen=True)
+class Term:
+    feature: str
+    query: str
+    row: str
+    raw: str  # the difference in the data's units
+    scaled: str
+    share: float  # of the distance
+
+
+def distances(space: Space, rows: Floats, query: Floats) -> Floats:
+    lengths = space.norm.lengths(space.embed(rows)[None], space.embed_queries(query[None]))[0]
+    return space.report(space.norm.distances(lengths), query)
+
+
+def shown_distance(engine: Engine, distance: float) -> str:
+    """The dot product is kept negated, so that it ranks like a distance."""
+    return figure(float(np.round(-distance if engine.settings.metric == "dot" else distance, 14)), 3)
+
+
+def terms(engine: Engine, row: Floats, query: Floats) -> list[Term]:
+    space = engine.space
+    row, gaps, shares = space.scaler.fill(row), space.gaps(row[None], query)[0], space.portions(row[None], query)[0]
+    return [
+        Term(
+            feature.name,
+            figure(feature.decode(query[j])),
+            figure(feature.decode(row[j])),
+            ("same", "differs")[bool(gaps[j])] if feature.kind == "category" else figure(abs(row[j] - query[j]), 3),
+            figure(gaps[j], 3),
+            float(shares[j]),
+        )
+        for j, feature in enumerate(engine.examples.schema.features)
+    ]
+
+
+def formula(engine: Engine, row: Floats, query: Floats) -> str:
+    """The metric's formula with the scaled values filled in."""
+    space, metric = engine.space, METRICS[str(engine.settings.metric)]
+    ours, theirs = (space.scaler.fill(v) if metric.ball == "cross" else space.scaler.apply(v) for v in (query, row))
+    parts = []
+    for j, (term, feature) in enumerate(
+        zip(space.terms(row[None], query)[0], engine.examples.schema.features, strict=True)
+    ):
+        if feature.kind == "category" or (feature.levels and metric.ball == "cross"):
+            parts.append(figure(term))
+        else:
+            a, b = (f"({figure(v, 3)})" if v < 0 else figure(v, 3) for v in (theirs[j], ours[j]))
+            parts.append(metric.term.format(a=a, b=b, p=figure(float(engine.settings.p)), term=figure(term, 3)))
+    joined = metric.joiner.join(parts if len(parts) <= MOST_TERMS else [*parts[: MOST_TERMS - 1], "…"])
+    lengths = (
+        " × ".join(figure(float(lp_length(v, 2)), 3) for v in (theirs, ours)) if isinstance(space, CosineSpace) else ""
+    )
+    return metric.formula.format(terms=joined, p=figure(float(engine.settings.p)), lengths=lengths).replace("-", "−")
+
+
+def kept_out_by(picture: Picture, explanation: Explanation, row: int) -> str | None:
+    """For a training row that looks near enough to be a neighbour but is not: the hidden feature most to blame."""
+    plane, space = picture.plane, picture.plane.engine.space
+    if not plane.hidden or picture.held_out[row] or row in picture.table_rows(explanation.neighbours):
+        return None
+    actual = picture.filled(np.array([row]))
+    if distances(space, plane.queries(actual[:, plane.axes]), explanation.query)[0] > explanation.radius:
+        return None
+    blamed = plane.hidden[int(space.gaps(actual, explanation.query)[0, plane.hidden].argmax())]
+    return picture.examples.schema.names[blamed]
+
+
+def closest_impostor(picture: Picture, explanation: Explanation) -> tuple[int, str] | None:
+    """The row that looks nearest of those that are kept out, and the feature that keeps it out."""
+    plane = picture.plane
+    if not plane.hidden or len(picture.examples) > 20_000:
+        return None
+    offsets = (picture.filled()[:, plane.axes] - explanation.query[plane.axes]) / plane.engine.space.scaler.scale[
+        plane.axes
+    ]
+    apparent = np.where(picture.held_out, np.inf, lp_length(offsets, 2))
+    apparent[picture.table_rows(explanation.neighbours)] = np.inf
+    row = int(apparent.argmin())
+    feature = kept_out_by(picture, explanation, row)
+    return (row, feature) if feature else None

@@ -1,0 +1,76 @@
+"""A validation as a table, as JSON and as text. The Choose k page and `knnviz evaluate` report the same figures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from knnviz import words
+from knnviz.core.arrays import Floats
+from knnviz.core.validation import Validation
+
+_MOST_CLASSES = 30
+
+
+def score_table(found: Validation, training: Floats) -> pd.DataFrame:
+    """One row for each k that has a score."""
+    table = {
+        "k": found.ks,
+        "accuracy" if found.classifies else "rmse": found.scores,
+        "standard error": found.spreads,
+        "training": training,
+        "baseline": found.baseline,
+        "as good as the best": found.rivals(found.scores),
+        "rows tested": len(found.tested),
+    }
+    return pd.DataFrame(table)[found.ks <= found.largest_k]
+
+
+def summary(found: Validation, k: int) -> dict[str, Any]:
+    """Plain values, ready for JSON."""
+    return {
+        "rows": len(found.examples),
+        "tested": len(found.tested),
+        "k": k,
+        "score": found.score(k),
+        "spread": found.spread(k),
+        "mistakes": len(found.mistakes(k)) if found.classifies else None,
+        "baseline": found.baseline,
+        "best_k": found.best_k,
+        **found.measures(k),
+        "by_k": {str(each): found.score(each) for each in found.encoded},
+    }
+
+
+def describe(found: Validation, k: int, training: Floats) -> str:
+    headline = [
+        f"{words.model_name(found.settings, k)}; {words.protocol_name(found)}",
+        f"{words.score(found, found.score(k))} {words.spread(found, k)}: {words.tested(found, k)}",
+        words.baseline(found),
+        ", ".join(f"{name} {value}" for name, value in words.measures(found, k).items()),
+        words.surprise(found, k),
+        words.training_note(found, k, float(training[found.ks == k][0])),
+    ]
+    curve = [["k", "held out", "", "training", ""]]
+    for each, _, _, own, _, rival, _ in score_table(found, training).itertuples(index=False):
+        mark = "best" if each == found.best_k else "as good" * rival
+        curve.append(
+            [each, words.score(found, found.score(each)), words.spread(found, each), words.score(found, own), mark]
+        )
+    blocks = ["\n".join(filter(None, headline)), _confusion(found, k), _aligned(curve), words.best_k(found)]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _confusion(found: Validation, k: int) -> str:
+    classes = found.examples.classes
+    if classes is None or len(classes) > _MOST_CLASSES:
+        return ""
+    recall, precision = (list(map(words.percent, shares)) for shares in (found.recall(k), found.precision(k)))
+    body = [[label, *counts, share] for label, counts, share in zip(classes, found.confusion(k), recall, strict=True)]
+    return _aligned([["actual \\ predicted", *classes, "recall"], *body, ["precision", *precision, ""]])
+
+
+def _aligned(rows: Sequence[Sequence[Any]]) -> str:
+    cells = np.array([list(map(str, row)) for row in rows])
+    return "\n".join("  ".join(row).rstrip() for row in np.char.rjust(cells, np.char.str_len(cells).max(axis=0)))

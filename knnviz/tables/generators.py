@@ -1,0 +1,74 @@
+"""Seeded point clouds in two features, and the blank canvas."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from knnviz.tables.dataset import Dataset
+
+LABELS = ("A", "B", "C", "D")
+CANVAS = ((0.0, 10.0), (0.0, 10.0))
+
+Points = NDArray[np.complex128]  # x + iy
+Classes = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Shape:
+    title: str
+    classes: int
+    draw: Callable[[Classes, Generator], Points]  # where each point lies before noise
+    blur: float  # the noise's deviation at its strongest
+
+
+def _blobs(classes: Classes, _: Generator) -> Points:
+    return np.array([-2 - 1j, 2 - 1j, 2j])[classes]
+
+
+def _moons(classes: Classes, rng: Generator) -> Points:
+    arc = 2 * np.exp(1j * np.pi * rng.random(len(classes))) - (1 + 0.5j)
+    return np.where(classes == 0, arc, -arc)
+
+
+def _circles(classes: Classes, rng: Generator) -> Points:
+    return np.array([3, 1.4])[classes] * np.exp(2j * np.pi * rng.random(len(classes)))
+
+
+def _spirals(classes: Classes, rng: Generator) -> Points:
+    along = np.sqrt(rng.uniform(0.02, 1, len(classes)))
+    return np.asarray(4 * along * np.exp(1j * np.pi * (3 * along + classes)))
+
+
+def _xor(classes: Classes, rng: Generator) -> Points:
+    x, y = rng.uniform(0, 3, (2, len(classes)))
+    return np.asarray(rng.choice([-1, 1], len(classes)) * (x + 1j * y * (1 - 2 * classes)))
+
+
+SHAPES = {
+    "blobs": Shape("Blobs", 3, _blobs, 3.5),
+    "moons": Shape("Moons", 2, _moons, 1.5),
+    "circles": Shape("Circles", 2, _circles, 1.4),
+    "spirals": Shape("Spirals", 2, _spirals, 0.8),
+    "xor": Shape("XOR", 2, _xor, 1.5),
+}
+
+
+def generate(shape: str, size: int, noise: float, imbalance: float, seed: int) -> Dataset:
+    """`noise` and `imbalance` run from 0 to 1. Imbalance moves that share of the other classes' rows to the first."""
+    recipe, rng = SHAPES[shape], np.random.default_rng(seed)
+    others = max(round(size / recipe.classes * (1 - imbalance)), 1)
+    classes = rng.permutation(
+        np.repeat(np.arange(recipe.classes), [size - others * (recipe.classes - 1), *[others] * (recipe.classes - 1)])
+    )
+    points = recipe.draw(classes, rng) + noise * recipe.blur * (rng.normal(size=(size, 2)) @ [1, 1j])
+    X = pd.DataFrame({"x": points.real, "y": points.imag}).round(3 if size <= 5_000 else 5)
+    return Dataset.from_frame(recipe.title, X, pd.Series(np.array(LABELS)[classes], name="class"))
+
+
+def blank() -> Dataset:
+    X = pd.DataFrame({"x": [], "y": []}, dtype=float)
+    return Dataset.from_frame("Blank canvas", X, pd.Series([], name="class", dtype="str"))

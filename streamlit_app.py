@@ -1,0 +1,7 @@
+"""`streamlit run streamlit_app.py` starts knnviz, with the settings in `.streamlit/config.toml`."""
+
+import streamlit as st
+
+from knnviz.app import server
+
+app = st.App(server.run_script, routes=server.routes(), lifespan=server.lifespan)
