@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from knnviz.core.arrays import Array, Bools, Floats, Ints
+from knnviz.core.parallel import map_rows
 from knnviz.errors import InputError
 
 LARGEST = 1e100  # squares of larger numbers could overflow
@@ -38,7 +39,8 @@ class Feature:
     def encode(self, column: "pd.Series[Any]") -> Floats:
         if self.kind == "number":
             try:
-                return column.astype("Float64" if column.dtype == object else float).to_numpy(float, na_value=np.nan)
+                numbers = column.astype("Float64") if column.dtype == object else column.astype(float)
+                return np.asarray(numbers.to_numpy(float, na_value=np.nan), np.float64)
             except (TypeError, ValueError) as error:
                 raise InputError(f"Feature {self.name!r} takes numbers: {error}.") from None
         local, values = pd.factorize(column)  # -1, for missing, picks the last entry below
@@ -71,7 +73,7 @@ class Schema:
         table = _as_table(table)
         if table.ndim != 2 or 0 in table.shape:
             raise InputError(f"X needs at least one row and one feature, as a table; its shape is {table.shape}.")
-        names = [str(name) for name in table.columns] if named else [f"column {j + 1}" for j in range(table.shape[1])]
+        names = list(map(str, table.columns.tolist())) if named else [f"column {j + 1}" for j in range(table.shape[1])]
         if len(set(names)) < len(names):
             raise InputError(f"Two features are named {max(names, key=names.count)!r}. Rename one.")
         if _all_numbers(table):
@@ -101,7 +103,7 @@ class Schema:
         table = self._align(table)
         numbers = np.array([feature.kind == "number" for feature in self.features])
         if numbers.all() and _all_numbers(table):
-            encoded = np.array(table, dtype=float, order="C")
+            encoded = map_rows(lambda part: part.astype(float, order="C"), np.asarray(table))
         else:
             frame = pd.DataFrame(table)
             encoded = np.column_stack([feature.encode(frame.iloc[:, j]) for j, feature in enumerate(self.features)])
@@ -119,10 +121,13 @@ class Schema:
         elif isinstance(table, pd.Series) and not isinstance(table.index, pd.RangeIndex):
             table = pd.DataFrame([table.to_dict()])
         if self.named and isinstance(table, pd.DataFrame):
-            names = [str(name) for name in table.columns]
-            if missing := [name for name in self.names if name not in names]:
+            names = list(map(str, table.columns.tolist()))
+            if names == self.names:
+                return table
+            positions = {name: j for j, name in reversed(list(enumerate(names)))}
+            if missing := [name for name in self.names if name not in positions]:
                 raise InputError(f"The queries lack the feature {', '.join(map(repr, missing))}.")
-            return table if names == self.names else table.iloc[:, [names.index(name) for name in self.names]]
+            return table.iloc[:, [positions[name] for name in self.names]]
         table = _as_table(table)
         if table.ndim < 2:
             table = table.reshape(-1, 1) if len(self.features) == 1 else table.reshape(1, -1)
@@ -142,14 +147,14 @@ def _as_table(table: Any) -> Any:
 
 
 def _all_numbers(table: Any) -> bool:
-    dtypes = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype]
+    dtypes = set(table.dtypes.tolist()) if isinstance(table, pd.DataFrame) else {table.dtype}
     return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
 
 
 def encode_labels(y: Any, rows: int) -> tuple[Ints, Array]:
     """Each row's class number, and the classes in sorted order."""
-    codes, labels = pd.factorize(_as_column(y, rows))
-    labels = np.asarray(labels)
+    codes, found = pd.factorize(_as_column(y, rows))
+    labels = np.asarray(found)
     try:
         order = np.argsort(labels)
     except TypeError:

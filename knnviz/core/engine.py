@@ -9,9 +9,10 @@ import numpy as np
 from knnviz.core.arrays import Array, Floats, Ints
 from knnviz.core.encoding import Schema, encode_labels, encode_values
 from knnviz.core.metrics import Settings, check_k
+from knnviz.core.neighbours import Neighbours
 from knnviz.core.norms import Norm
-from knnviz.core.parallel import Progress, ignore_progress
-from knnviz.core.search import Index, Neighbours
+from knnviz.core.parallel import Progress, ignore_progress, map_rows
+from knnviz.core.search import Index
 from knnviz.core.voting import ClassVoter, MeanVoter, MedianVoter, Voter
 
 
@@ -54,7 +55,7 @@ class Engine:
             self.voter = ClassVoter(by_distance, np.bincount(examples.targets, minlength=len(examples.classes)))
         else:
             self.voter = (MeanVoter if settings.aggregate == "mean" else MedianVoter)(by_distance)
-        self.index = self.index_of(self.space.embed(examples.rows), self.space.norm)
+        self.index = self.index_of(map_rows(self.space.embed, examples.rows), self.space.norm)
 
     def index_of(self, points: Floats, norm: Norm) -> Index:
         """An index of the training rows, embedded as `points`."""
@@ -66,14 +67,15 @@ class Engine:
         check_k(k, len(self.examples))
         if not len(queries):
             return self.map(self.examples.rows[:1], k, decide)[:0]
-        return self.index.map(self.space.embed_queries(queries), self.space.floors(queries), k, decide, progress)
+        points, floors = map_rows(self.space.embed_queries, queries), map_rows(self.space.floors, queries)
+        return self.index.map(points, floors, k, decide, progress)
 
     def predict(self, queries: Floats, ks: Ints, progress: Progress = ignore_progress) -> Array:
         """(queries, ks), for ascending ks, from one search."""
         return self.map(queries, int(ks[-1]), lambda found: self.voter.predict(found, ks), progress)
 
     def neighbours(self, query: Floats, k: int) -> Neighbours:
-        """A batch of one."""
+        """A batch of one, nearest first."""
         check_k(k, len(self.examples))
         queries = query[None]
-        return next(self.index.search(self.space.embed_queries(queries), self.space.floors(queries), k))[1]
+        return next(self.index.search(self.space.embed_queries(queries), self.space.floors(queries), k))[1].in_order()

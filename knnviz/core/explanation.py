@@ -9,8 +9,9 @@ import numpy as np
 
 from knnviz.core.arrays import Array, Bools, Floats, Ints
 from knnviz.core.engine import Engine
-from knnviz.core.search import Neighbours
-from knnviz.core.voting import TIE_BREAKS, ClassVoter, allot_seats
+from knnviz.core.neighbours import Neighbours
+from knnviz.core.seats import contenders, shares
+from knnviz.core.voting import TIE_BREAKS, ClassVoter
 
 
 class SeatTie(NamedTuple):
@@ -63,10 +64,9 @@ class Explanation:
 
 def explain(engine: Engine, query: Floats, k: int) -> Explanation:
     found, ks, examples = engine.neighbours(query, k), np.array([k]), engine.examples
-    seats = allot_seats(found, ks)
-    inside, edge = seats.inside.item(), seats.edge.item()
+    inside, edge = (int(np.count_nonzero(part)) for part in contenders(found, k))
     rows, entry = engine.index.rows_of(found.entries[0, :edge])
-    shares = seats.shares(edge)[0, entry]
+    seats = shares(found, k)[0, entry]
     sharing = int(np.count_nonzero(entry >= inside))
     seat_tie = SeatTie(sharing, k - (len(rows) - sharing)) if len(rows) > k else None
     votes, vote_tie = {}, None
@@ -84,8 +84,8 @@ def explain(engine: Engine, query: Floats, k: int) -> Explanation:
         neighbours=rows,
         distances=engine.space.report(found.distances[0, entry], query),
         labels=examples.decode(examples.targets[rows]),
-        shares=shares,
-        weights=shares * engine.voter.strengths(found)[0, entry],
+        shares=seats,
+        weights=seats * engine.voter.strengths(found)[0, entry],
         votes=MappingProxyType(votes),
         ties=Ties(seat_tie, vote_tie),
         query=engine.space.scaler.fill(query).copy(),
@@ -94,7 +94,7 @@ def explain(engine: Engine, query: Floats, k: int) -> Explanation:
 
 
 def _vote_tie(voter: ClassVoter, found: Neighbours, tally: Floats, labels: list[Any]) -> VoteTie | None:
-    leaders = voter.leaders(found, tally)[:, 0].T
+    leaders = voter.leaders(found, tally)[:, 0]
     if leaders.sum() == 1:
         return None
     undecided = sum(int(left.sum() > 1) for left in voter.break_ties(found, np.array([0]), leaders))

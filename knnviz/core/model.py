@@ -9,8 +9,8 @@ from knnviz.core.arrays import Array, Floats
 from knnviz.core.engine import Engine, Examples
 from knnviz.core.explanation import Explanation, explain
 from knnviz.core.metrics import Settings, check_k
+from knnviz.core.neighbours import Neighbours
 from knnviz.core.norms import DistanceFunction
-from knnviz.core.search import Neighbours
 from knnviz.core.voting import ClassVoter
 from knnviz.errors import InputError
 
@@ -63,7 +63,7 @@ class KNN:
         encoded = self._encode(query)
         if len(encoded) != 1:
             raise InputError(f"Give one query, not {len(encoded)}.")
-        return encoded[0]  # type: ignore[no-any-return]
+        return encoded.ravel()
 
     def _encode(self, X: Any) -> Floats:
         return self.engine.examples.schema.encode(X)
@@ -112,7 +112,7 @@ class KNNClassifier(KNN):
         def vote_shares(found: Neighbours) -> Floats:
             assert isinstance(voter, ClassVoter)
             votes = voter.tally(found, ks)[:, :, 0]
-            return (votes / votes.sum(axis=0)).T  # type: ignore[no-any-return]
+            return np.transpose(votes / votes.sum(axis=0))
 
         return self.engine.map(self._encode(X), self.k, vote_shares)
 

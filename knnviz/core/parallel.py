@@ -2,13 +2,16 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
+
+from knnviz.core.arrays import Array
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,6 +20,10 @@ Result = TypeVar("Result")
 Progress = Callable[[float], object]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+BLOCK_CELLS = 2**18  # of an array that is worked on at once; with smaller ones, threads queue for the GIL
+
+# glibc returns freed arrays to the system, to fault their pages in again, until it has once freed a larger one.
+np.empty(2**24 + 2**20, np.uint8)
 
 _worker = threading.local()
 _blas_lock = threading.Lock()
@@ -29,14 +36,65 @@ def ignore_progress(_share: float) -> None:
 
 
 def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`work` on each item, in order. Nested calls stay on their worker's thread."""
-    if len(items) < 2 or CORES < 2 or getattr(_worker, "busy", False):
-        return [work(item) for item in items]
-    with (
-        _single_threaded_blas(),
-        ThreadPoolExecutor(CORES, initializer=setattr, initargs=(_worker, "busy", True)) as pool,
-    ):
-        return list(pool.map(work, items))
+    """`work` on each item, in order. Nested calls stay on their thread. After an error, no further item starts."""
+    if hasattr(_worker, "errors") or len(items) < 2 or CORES < 2:
+        return [work(item) for item in _until_error(items)]
+    results: dict[int, Result] = {}
+    errors: list[BaseException] = []
+    waiting = deque(enumerate(items))
+
+    def serve() -> None:
+        _worker.errors = errors
+        try:
+            for position, item in _until_error(_drain(waiting)):
+                results[position] = work(item)
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            del _worker.errors
+
+    helpers = [threading.Thread(target=serve) for _ in range(min(CORES, len(items)) - 1)]
+    with _single_threaded_blas():
+        for helper in helpers:
+            helper.start()
+        serve()
+        for helper in helpers:
+            helper.join()
+    if errors:
+        raise errors[0]
+    return [results[position] for position in range(len(items))]
+
+
+def blocks(length: int, most: int) -> list[slice]:
+    """Even parts of a range, none longer than `most`."""
+    count = -(-length // max(most, 1))
+    if count > 1:
+        count = min(count + -count % CORES, length)
+    return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
+
+
+def map_rows(work: Callable[[Array], Array], rows: Array) -> Array:
+    """`work(rows)` in blocks that fit the cache, so that a large table needs no large temporaries."""
+    parts = blocks(len(rows), BLOCK_CELLS // rows.shape[1])
+    if len(parts) < 3:
+        return np.ascontiguousarray(work(rows))
+    sample = work(rows[:1])
+    results = np.empty((len(rows), *sample.shape[1:]), sample.dtype)
+    parallel_map(lambda part: np.copyto(results[part], work(rows[part])), parts)
+    return results
+
+
+def _drain(waiting: deque[Item]) -> Iterator[Item]:
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()
+
+
+def _until_error(items: Iterable[Item]) -> Iterator[Item]:
+    for item in items:
+        if errors := getattr(_worker, "errors", None):
+            raise errors[0]
+        yield item
 
 
 @cache

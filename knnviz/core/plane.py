@@ -1,6 +1,6 @@
 """The plane of a plot: one or two features vary, and the model's other features are held at a query's values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,19 +10,22 @@ import numpy as np
 from knnviz.core.arrays import Floats
 from knnviz.core.encoding import Feature
 from knnviz.core.engine import Engine
+from knnviz.core.parallel import map_rows
 from knnviz.core.search import Index
-from knnviz.core.spaces import FunctionSpace, HammingSpace
+from knnviz.core.slices import Slice
+from knnviz.core.spaces import HammingSpace
 from knnviz.errors import InputError
 
-Bounds = Sequence[Sequence[float]]  # (low, high) for each axis
+Bounds = Sequence[Sequence[float]] | Floats  # (low, high) for each axis
 
 
 def typical_query(engine: Engine) -> Floats:
     """The median of each number, and the commonest of each category."""
     query = engine.space.scaler.medians.copy()
+    rows = engine.space.scaler.fill(engine.examples.rows)
     for position, feature in enumerate(engine.examples.schema.features):
         if feature.kind != "number" or isinstance(engine.space, HammingSpace):
-            values, counts = np.unique(engine.space.scaler.fill(engine.examples.rows)[:, position], return_counts=True)
+            values, counts = np.unique(rows[:, position], return_counts=True)
             query[position] = round(values[counts.argmax()]) if feature.levels else values[counts.argmax()]
     return query
 
@@ -80,16 +83,12 @@ class Plane:
         queries[:, self.axes] = values
         return queries
 
-    def floors(self, values: Floats) -> Floats:
-        step = max(2**20 // len(self.through), 1)
-        parts = (self.queries(values[start : start + step]) for start in range(0, len(values), step))
-        return np.concatenate([self.engine.space.floors(part) for part in parts])
-
     @cached_property
-    def reduced(self) -> tuple[Index, Callable[[Floats], Floats]]:
-        """An index that answers for this plane, and the map from (queries, axes) to its points."""
-        space = self.engine.space
-        if not self.hidden or isinstance(space, FunctionSpace):
-            return self.engine.index, lambda values: space.embed_queries(self.queries(values))
-        cut = space.slice(space.embed(self.engine.examples.rows), self.axes, self.through)
-        return self.engine.index_of(cut.points, cut.norm), cut.place
+    def reduced(self) -> tuple[Index, Slice]:
+        """An index that answers for this plane, and how queries are placed for it."""
+        engine = self.engine
+        cut = engine.space.slice(self.axes, self.through)
+        if cut.reduce is None:
+            return engine.index, cut
+        points = map_rows(cut.reduce, engine.index.points)
+        return engine.index_of(engine.index.per_row(points), cut.norm), cut

@@ -14,14 +14,19 @@ class Scaler:
 
     def __init__(self, rows: Floats, categorical: Bools, scaling: str) -> None:
         self._rows = rows
-        columns = np.ascontiguousarray(self.fill(rows).T)
-        self.low, self.high = columns.min(axis=1), columns.max(axis=1)
+        self.low, self.high = _by_column(np.minimum, rows), _by_column(np.maximum, rows)
+        if np.isnan(self.low).any():
+            rows = self.fill(rows)
+            self.low, self.high = _by_column(np.minimum, rows), _by_column(np.maximum, rows)
         self.varies = ~categorical & (self.high - self.low > ROUNDING * np.abs(self.high))
-        offset, scale = np.zeros(len(columns)), np.ones(len(columns))
+        offset, scale = np.zeros(rows.shape[1]), np.ones(rows.shape[1])
         if scaling == "minmax":
             offset, scale = self.low, self.high - self.low
         elif scaling == "zscore":
-            offset, scale = columns.mean(axis=1), columns.std(axis=1)
+            columns = np.array(rows.T, order="C")  # along contiguous values, NumPy sums pairwise, which is accurate
+            offset = columns.mean(axis=1)
+            columns -= offset[:, None]
+            scale = np.sqrt(np.square(columns, out=columns).mean(axis=1))
         self.offset: Floats = np.where(categorical, 0.0, offset)
         self.scale: Floats = np.where(self.varies & (scale > 0), scale, 1.0)
 
@@ -38,6 +43,17 @@ class Scaler:
     def apply(self, rows: Floats) -> Floats:
         return (self.fill(rows) - self.offset) / self.scale
 
-    def rounding(self, rows: Floats) -> Floats:
-        """How far rounding may have moved each row, in scaled units. Constant features move all distances alike."""
-        return np.nan_to_num(np.abs(self.fill(rows)), posinf=0.0) @ (ROUNDING * self.varies / self.scale)
+    @cached_property
+    def rounding(self) -> Floats:
+        """How far rounding may move a scaled value, per unit of its size. A constant feature moves all rows alike."""
+        return ROUNDING * self.varies / self.scale
+
+
+def _by_column(combine: np.ufunc, rows: Floats) -> Floats:
+    """NumPy reduces short rows slowly, so many are laid side by side first."""
+    abreast = min(1024 // rows.shape[1], len(rows) // 64)
+    if abreast > 1:
+        whole = len(rows) - len(rows) % abreast
+        first = combine.reduce(rows[:whole].reshape(-1, abreast * rows.shape[1]))
+        rows = np.vstack([first.reshape(abreast, -1), rows[whole:]])
+    return np.asarray(combine.reduce(rows))

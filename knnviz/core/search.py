@@ -1,44 +1,15 @@
 """Exact neighbour search, with every row that ties at the k-th distance included."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from knnviz.core.arrays import Array, Bools, Floats, Ints
+from knnviz.core.arrays import Array, Floats, Ints, lengthwise
+from knnviz.core.neighbours import Neighbours
 from knnviz.core.norms import FunctionNorm, Norm
-from knnviz.core.parallel import CORES, Progress, ignore_progress, parallel_map
-from knnviz.core.routes import Lookup, Route, Shortlist, TreeRoute, best_route
-
-TOLERANCE = 1e-9  # distances, and vote totals, within this relative difference are equal
-_BATCH_CELLS = 2**18
-
-
-@dataclass(frozen=True)
-class Neighbours:
-    """For a batch of queries, the nearest entries in order: all (queries, width), but `floors` (queries,)."""
-
-    entries: Ints
-    distances: Floats
-    targets: Array
-    counts: Ints | None  # the rows that each entry stands for; None: one each
-    floors: Floats
-
-    def select(self, queries: Bools | Ints) -> "Neighbours":
-        counts = None if self.counts is None else self.counts[queries]
-        return Neighbours(
-            self.entries[queries], self.distances[queries], self.targets[queries], counts, self.floors[queries]
-        )
-
-    def kth(self, k: int) -> Floats:
-        """The distance of each query's k-th row; infinite when the list is too short to tell."""
-        if self.counts is None:
-            return self.distances[:, k - 1]
-        return np.where(self.counts.cumsum(axis=1) >= k, self.distances, np.inf).min(axis=1)  # type: ignore[no-any-return]
-
-    def margin(self, distances: Floats) -> Floats:
-        """How close to `distances` (queries, any) another distance must be to equal it."""
-        return TOLERANCE * np.abs(distances) + self.floors[:, None]
+from knnviz.core.parallel import BLOCK_CELLS, CORES, Progress, blocks, ignore_progress, map_rows, parallel_map
+from knnviz.core.routes import Lookup, Route, best_route
 
 
 class Index:
@@ -52,21 +23,29 @@ class Index:
         self.counts: Ints | None = None
         self._entry_of_row: Ints | None = None
         self._route: Route | None = None
-        if repeats := _find_repeats(points if averaged else np.column_stack([points, targets])):
+        if len(points) >= 256 and (repeats := find_repeats(points, None if averaged else targets)):
             first, self._entry_of_row = repeats
             self.points, self.counts = points[first], np.bincount(self._entry_of_row)
             self.targets = np.bincount(self._entry_of_row, targets) / self.counts if averaged else targets[first]
 
     def rows_of(self, entries: Ints) -> tuple[Ints, Ints]:
         """The rows that `entries` stand for, in that order, and each one's position in `entries`."""
-        if self._entry_of_row is None:
+        if self.counts is None:
             return entries, np.arange(len(entries))
-        position = np.full(len(self.points), -1, np.int32)
-        position[entries] = np.arange(len(entries))
-        position = position[self._entry_of_row]
-        rows = np.flatnonzero(position >= 0)
-        rows = rows[np.argsort(position[rows], kind="stable")]
-        return rows, position[rows].astype(np.intp)
+        rows, ends = self._rows_by_entry
+        counts = self.counts[entries]
+        positions = np.repeat(np.arange(len(entries)), counts)
+        return rows[np.arange(len(positions)) + np.repeat(ends[entries] - counts.cumsum(), counts)], positions
+
+    def per_row(self, per_entry: Array) -> Array:
+        return per_entry if self._entry_of_row is None else per_entry.take(self._entry_of_row, axis=0)
+
+    @cached_property
+    def _rows_by_entry(self) -> tuple[Ints, Ints]:
+        """The rows, grouped by entry, and where each entry's group ends."""
+        assert self._entry_of_row is not None and self.counts is not None
+        small = self._entry_of_row.astype(np.min_scalar_type(len(self.points)))  # sorts far faster
+        return np.argsort(small, kind="stable"), self.counts.cumsum()
 
     def map(
         self,
@@ -77,20 +56,21 @@ class Index:
         progress: Progress = ignore_progress,
     ) -> Array:
         """`decide`, which gives one result per query of a batch, on the k nearest of all queries."""
-        if self.counts is not None and (repeats := _find_repeats(queries)):
+        discrete = self.counts is not None or self.norm.categorical.all()
+        if discrete and len(queries) >= 64 and (repeats := find_repeats(queries, floors)):
             first, copies = repeats
             return self.map(queries[first], floors[first], k, decide, progress)[copies]
-        size = self.route().block if self._worth_a_route(queries) else len(queries)
-        size = min(size, max(-(-len(queries) // CORES), 2**14 // k, 1))
 
-        def run(start: int) -> list[tuple[Ints, Array]]:
+        def run(block: slice) -> list[tuple[Ints, Array]]:
             done = []
-            for chosen, found in self.search(queries[start : start + size], floors[start : start + size], k):
-                progress(start / len(queries))
-                done.append((start + chosen, decide(found)))
+            for chosen, found in self.search(queries[block], floors[block], k):
+                progress(block.start / len(queries))
+                done.append((block.start + chosen, decide(found)))
             return done
 
-        batches = [batch for block in parallel_map(run, range(0, len(queries), size)) for batch in block]
+        route = self.route(len(queries), k)
+        size = min(route.block(k) if route else len(queries), max(-(-len(queries) // CORES), 2**13 // (k + 10), 1))
+        batches = [batch for done in parallel_map(run, blocks(len(queries), size)) for batch in done]
         results = np.empty((len(queries), *batches[0][1].shape[1:]), batches[0][1].dtype)
         for chosen, result in batches:
             results[chosen] = result
@@ -98,19 +78,19 @@ class Index:
 
     def search(self, queries: Floats, floors: Floats, k: int) -> Iterator[tuple[Ints, Neighbours]]:
         """Batches of (positions in `queries`, their neighbours). Only queries with a tie at the edge search again."""
-        lookup = self.route().open(queries) if self._worth_a_route(queries) else None
+        lookup = self.open(queries, k)
         width = k + 1 if lookup else len(self.points)
         pending = np.arange(len(queries))
         while len(pending):
-            size = max(_BATCH_CELLS // (min(width, len(self.points)) * max(queries.shape[1] // 8, 1)), 1)
+            width = width if 2 * width < len(self.points) else len(self.points)
             unresolved = []
-            for start in range(0, len(pending), size):
-                chosen = pending[start : start + size]
+            for batch in blocks(len(pending), BLOCK_CELLS // (width * max(queries.shape[1] // 4, 1))):
+                chosen = pending[batch]
                 found, bound = self.nearest(queries, floors, chosen, width, lookup)
                 kth = found.kth(k)
-                complete = bound > kth + found.margin(kth[:, None])[:, 0]
+                complete = bound > (kth + found.margin(kth))[:, 0]
                 if complete.any():
-                    yield chosen[complete], found if complete.all() else found.select(complete)
+                    yield chosen[complete], found if complete.all() else found.select(np.flatnonzero(complete))
                 unresolved.append(chosen[~complete])
             pending = np.concatenate(unresolved)
             width = 2 * width + 8
@@ -118,43 +98,70 @@ class Index:
     def nearest(
         self, queries: Floats, floors: Floats, chosen: Ints, width: int, lookup: Lookup | None
     ) -> tuple[Neighbours, Floats]:
-        """At least `width` entries near each chosen query, and a distance that no other entry is under."""
-        if lookup and 2 * width < len(self.points):
+        """`width` entries near each chosen query, or all of them, and a distance that no other entry is under."""
+        if lookup and width < len(self.points):
             entries, bound, lengths = lookup(chosen, width)
         else:
-            entries, bound, lengths = self._everything(queries[chosen])
+            entries, bound, lengths = self.all_entries(len(chosen)), np.full(len(chosen), np.inf), None
+        ascending = lengths is not None
         if lengths is None:
-            lengths = self.norm.lengths(self.points[entries], queries[chosen])
-            order = np.argsort(lengths, axis=1)
-            entries, lengths = np.take_along_axis(entries, order, 1), np.take_along_axis(lengths, order, 1)
-        counts = None if self.counts is None else self.counts[entries]
-        found = Neighbours(entries, self.norm.distances(lengths), self.targets[entries], counts, floors[chosen])
+            lengths = self.measure(entries, queries[chosen])
+        distances, counts = self.norm.distances(lengths), None if self.counts is None else self.counts[entries]
+        found = Neighbours(entries, distances, self.targets[entries], counts, floors[chosen], ascending)
         return found, self.norm.distances(bound)
 
-    def route(self) -> Route:
+    def all_entries(self, queries: int) -> Ints:
+        return lengthwise(np.broadcast_to(np.arange(len(self.points)), (queries, len(self.points))))
+
+    def open(self, queries: Floats, k: int) -> Lookup | None:
+        """None when it is best to measure every entry."""
+        route = None if np.isinf(queries).any() else self.route(len(queries), k)
+        return route.open(queries) if route else None
+
+    def route(self, queries: int, k: int) -> Route | None:
+        size = len(self.points)
+        if isinstance(self.norm, FunctionNorm) or size <= 2 * k + 16 or queries * size <= 2048:
+            return None
         self._route = self._route or best_route(self.points, self.norm)
         return self._route
 
-    def _worth_a_route(self, queries: Floats) -> bool:
-        if isinstance(self.norm, FunctionNorm) or np.isinf(queries).any():
-            return False
-        return len(queries) * len(self.points) > 4096 or isinstance(self._route, TreeRoute)
-
-    def _everything(self, queries: Floats) -> Shortlist:
-        lengths = self.norm.lengths(self.points[None], queries)
-        entries = np.argsort(lengths, axis=1)
-        return Shortlist(entries, np.full(len(queries), np.inf), np.take_along_axis(lengths, entries, 1))
+    def measure(self, entries: Ints, queries: Floats) -> Floats:
+        """The exact lengths from each query to its `entries`."""
+        if len(entries) > entries.shape[1]:
+            return self.norm.lengths(self.points.take(entries.T, axis=0).swapaxes(0, 1), queries)
+        parts = blocks(entries.shape[1], BLOCK_CELLS // queries.size)
+        return np.hstack([self.norm.lengths(self.points.take(entries[:, part], axis=0), queries) for part in parts])
 
 
-def _find_repeats(rows: Floats) -> tuple[Ints, Ints] | None:
-    """One row of each distinct kind, and the kind of every row; None when too few repeat for it to pay."""
-    if len(rows) < 256:
+def find_repeats(rows: Floats, tags: Array | None) -> tuple[Ints, Ints] | None:
+    """One row of each distinct kind, and the kind of every row; None when too few repeat for it to pay.
+
+    Rows with different `tags` are of different kinds.
+    """
+    glimpse = rows.shape[1] // 8
+    if glimpse > 1 and not _often_repeats(map_rows(_hash, rows[:, ::glimpse])):
         return None
+    hashes = map_rows(_hash, rows)
+    if tags is not None:
+        hashes = hashes * np.uint64(2**32 + 15) + _hash(tags.astype(float)[:, None])
+    if not _often_repeats(hashes):
+        return None
+    kinds = np.unique(hashes, return_inverse=True)[1]
+    first = np.empty(kinds.max() + 1, np.intp)
+    first[kinds[::-1]] = np.arange(len(rows))[::-1]
+    same = np.array_equal(rows[first].take(kinds, axis=0), rows) and (
+        tags is None or (tags[first][kinds] == tags).all()
+    )
+    return (first, kinds) if same else None
+
+
+def _hash(rows: Floats) -> Array:
     bits = np.ascontiguousarray(rows).view(np.uint64)
-    multipliers = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64) | np.uint64(1)
-    hashes = (bits ^ (bits >> np.uint64(32))) @ multipliers
+    multipliers = np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64).cumprod()
+    hashes: Array = (bits ^ (bits >> np.uint64(32))) @ multipliers
+    return hashes
+
+
+def _often_repeats(hashes: Array) -> bool:
     ordered = np.sort(hashes)
-    if np.count_nonzero(ordered[1:] == ordered[:-1]) < max(len(rows) // 10, 1):
-        return None
-    _, first, kinds = np.unique(hashes, return_index=True, return_inverse=True)
-    return (first, kinds) if np.array_equal(rows[first][kinds], rows) else None
+    return bool(np.count_nonzero(ordered[1:] == ordered[:-1]) >= max(len(hashes) // 10, 1))

@@ -4,23 +4,15 @@ Every metric is an Lp length between embedded points, so one search serves them 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from knnviz.core.arrays import ROUNDING, Bools, Floats
-from knnviz.core.norms import DistanceFunction, FunctionNorm, Norm, lp_length
+from knnviz.core.norms import DistanceFunction, FunctionNorm, Norm, lp_combine, lp_length
 from knnviz.core.scaling import Scaler
+from knnviz.core.slices import Placed, Slice
 from knnviz.errors import InputError
-
-
-@dataclass(frozen=True)
-class Slice:
-    """The space as queries on one plane see it, in a few coordinates that keep every distance."""
-
-    points: Floats
-    norm: Norm
-    place: Callable[[Floats], Floats]  # the plotted features' values (queries, axes) -> points
 
 
 class Space:
@@ -29,6 +21,7 @@ class Space:
     def __init__(self, rows: Floats, categorical: Bools, scaling: str, p: float) -> None:
         self.scaler = Scaler(rows, categorical, scaling)
         self.norm = Norm(p, categorical)
+        self._floor_rates, self._floor_base = self.scaler.rounding, 0.0
         self._learn(rows)
 
     def _learn(self, rows: Floats) -> None:
@@ -36,14 +29,18 @@ class Space:
         self._anchor = np.clip(0.0, self.scaler.low, self.scaler.high) * ~self.norm.categorical
 
     def embed(self, rows: Floats) -> Floats:
-        return (self.scaler.fill(rows) - self._anchor) / self.scaler.scale
+        points: Floats = self.scaler.fill(rows) - self._anchor
+        points /= self.scaler.scale
+        return points
 
     def embed_queries(self, queries: Floats) -> Floats:
         return self.embed(queries)
 
     def floors(self, queries: Floats) -> Floats:
         """For each query, the difference in distance that rounding alone can explain."""
-        return self.scaler.rounding(queries)
+        sizes = np.abs(self.scaler.fill(queries))
+        sizes[sizes == np.inf] = 0
+        return np.asarray(np.einsum("ij,j->i", sizes, self._floor_rates) + self._floor_base)
 
     def report(self, distances: Floats, query: Floats) -> Floats:
         """Distances as the search finds them -> as the metric defines them."""
@@ -69,19 +66,33 @@ class Space:
         """How many steps of each direction (directions, features) lead from the query to the distance `radius`."""
         return radius / lp_length(np.abs(directions) / self.scaler.scale, self.norm.p)
 
-    def slice(self, points: Floats, axes: Sequence[int], through: Floats) -> Slice:
+    def slice(self, axes: list[int], through: Floats) -> Slice:
         """The hidden features add one constant to each row's distance, which becomes a third coordinate."""
-        hidden = self.norm.gaps(points, self.embed(through))
-        hidden[:, axes] = 0
+        hides, centre, floors = len(axes) < len(through), self.embed(through), self._plane_floors(axes, through)
+        order = list(axes) if hides else list(range(len(axes)))
+
+        def reduce(points: Floats) -> Floats:
+            hidden = self.norm.gaps(points, centre)
+            hidden[:, axes] = 0
+            return np.column_stack([points[:, axes], lp_length(hidden, self.norm.p)])
+
+        def place(values: Sequence[Floats]) -> Placed:
+            along = [self._embed_features(values[axes.index(j)][..., None], [j])[..., 0] for j in order]
+            return Placed([*along, np.zeros(1)] if hides else along, floors(values))
+
+        if not hides:
+            return Slice(None, self.norm, place, separable=True)
         norm = replace(self.norm, categorical=np.append(self.norm.categorical[axes], False))
+        return Slice(reduce, norm, place, separable=True)
 
-        def place(values: Floats) -> Floats:
-            return np.column_stack([self._embed_features(values, axes), np.zeros(len(values))])
-
-        return Slice(np.column_stack([points[:, axes], lp_length(hidden, norm.p)]), norm, place)
+    def _plane_floors(self, axes: list[int], through: Floats) -> Callable[[Sequence[Floats]], Floats]:
+        hidden = through.copy()
+        hidden[axes] = 0
+        base, rates = self.floors(hidden[None]), self._floor_rates[axes]
+        return lambda values: sum((rate * np.abs(line) for rate, line in zip(rates, values, strict=False)), base)
 
     def _embed_features(self, values: Floats, features: Sequence[int]) -> Floats:
-        return (values - self._anchor[features]) / self.scaler.scale[features]
+        return np.asarray((values - self._anchor[features]) / self.scaler.scale[features])
 
 
 class HammingSpace(Space):
@@ -90,12 +101,10 @@ class HammingSpace(Space):
     def _learn(self, rows: Floats) -> None:
         self.norm = Norm(1, np.ones(rows.shape[1], bool))
         self.values = [np.unique(column) for column in self.scaler.fill(rows).T]
+        self._floor_rates = np.zeros(rows.shape[1])
 
     def embed(self, rows: Floats) -> Floats:
         return self._embed_features(self.scaler.fill(rows), range(len(self.values)))
-
-    def floors(self, queries: Floats) -> Floats:
-        return np.zeros(len(queries))
 
     def _embed_features(self, values: Floats, features: Sequence[int]) -> Floats:
         codes = np.empty(values.shape)
@@ -123,9 +132,9 @@ class LinearSpace(Space):
     def _map(self, scaled: Floats) -> Floats:
         raise NotImplementedError
 
-    def _settle(self, mapped: Floats) -> Floats:
-        """The last step of embedding a query."""
-        return mapped
+    def _settle(self, placed: Placed) -> Placed:
+        """The last step of placing queries on a plane."""
+        return placed
 
     def _scaled(self, rows: Floats) -> Floats:
         if np.isinf(rows).any():
@@ -135,29 +144,33 @@ class LinearSpace(Space):
     def embed(self, rows: Floats) -> Floats:
         return self._map(self._scaled(rows))
 
-    def embed_queries(self, queries: Floats) -> Floats:
-        return self._settle(self._map(self._scaled(queries)))
-
     def gaps(self, rows: Floats, query: Floats) -> Floats:
         return np.abs(self._scaled(rows) - self._scaled(query))
 
     def portions(self, rows: Floats, query: Floats) -> Floats:
         return _as_shares(np.abs(self.terms(rows, query)))
 
-    def slice(self, points: Floats, axes: Sequence[int], through: Floats) -> Slice:
+    def slice(self, axes: list[int], through: Floats) -> Slice:
         """The plane's queries span three directions. What a row has outside them becomes a fourth coordinate."""
-        base = self._scaled(through)
+        hides, base, floors = len(axes) < len(through), self._scaled(through), self._plane_floors(axes, through)
         base[axes] = 0
-        spanning = self._map(np.vstack([np.eye(len(base))[axes], base]))
-        basis = np.linalg.qr(spanning.T)[0]
-        inside = points @ basis
-        reduced = np.column_stack([inside, lp_length(points - inside @ basis.T, 2)])
-        steps = np.pad(spanning @ basis, ((0, 0), (0, 1)))
+        steps = self._map(np.vstack([np.eye(len(base))[axes], base]))
+        basis = np.linalg.qr(steps.T)[0]
+        if hides:
+            steps = np.pad(steps @ basis, ((0, 0), (0, 1)))
 
-        def place(values: Floats) -> Floats:
-            return self._settle((values - self.scaler.offset[axes]) / self.scaler.scale[axes] @ steps[:-1] + steps[-1])
+        def reduce(points: Floats) -> Floats:
+            inside = points @ basis
+            return np.column_stack([inside, lp_length(points - inside @ basis.T, 2)])
 
-        return Slice(reduced, replace(self.norm, categorical=np.zeros(reduced.shape[1], bool)), place)
+        def place(values: Sequence[Floats]) -> Placed:
+            offset, scale = self.scaler.offset, self.scaler.scale
+            scaled = [(line - offset[j]) / scale[j] for line, j in zip(values, axes, strict=False)]
+            mapped = [sum(map(np.multiply, scaled, step), step[-1:]) for step in steps.T]
+            return self._settle(Placed(mapped, floors(values)))
+
+        norm = replace(self.norm, categorical=np.zeros(steps.shape[1], bool))
+        return Slice(reduce if hides else None, norm, place, separable=False)
 
 
 class MahalanobisSpace(LinearSpace):
@@ -168,13 +181,11 @@ class MahalanobisSpace(LinearSpace):
         variances, axes = np.linalg.eigh(standard.T @ standard / max(len(rows) - 1, 1))
         kept = variances > 1e-12 * max(variances[-1], 1)
         self._whiten: Floats = axes * kept / np.sqrt(np.where(kept, variances, 1))
+        self._floor_rates = 2 * float(np.linalg.norm(self._whiten)) * self.scaler.rounding
+        self._floor_base = float(self._floor_rates @ np.abs(self.scaler.offset)) / 2
 
     def _map(self, scaled: Floats) -> Floats:
         return scaled @ self._whiten
-
-    def floors(self, queries: Floats) -> Floats:
-        rounding = self.scaler.rounding(queries) + ROUNDING * lp_length(np.abs(self._scaled(queries)), 1)
-        return rounding * float(np.linalg.norm(self._whiten))
 
     def terms(self, rows: Floats, query: Floats) -> Floats:
         differences = self._scaled(rows) - self._scaled(query)
@@ -182,7 +193,7 @@ class MahalanobisSpace(LinearSpace):
 
     def reach(self, query: Floats, directions: Floats, radius: float) -> Floats:
         lengths = lp_length(self._map(directions / self.scaler.scale), 2)
-        return np.divide(radius, lengths, out=np.full(len(lengths), np.inf), where=lengths > 0)
+        return _steps_to(radius, lengths)
 
 
 class CosineSpace(LinearSpace):
@@ -195,18 +206,29 @@ class CosineSpace(LinearSpace):
     def _map(self, scaled: Floats) -> Floats:
         return np.concatenate([scaled, np.zeros((*scaled.shape[:-1], 1))], axis=-1)
 
-    def _settle(self, mapped: Floats) -> Floats:
-        lengths = lp_length(mapped, 2)[..., None]
-        return np.divide(mapped, lengths, out=np.zeros(mapped.shape), where=lengths > self._noise)
+    def embed_queries(self, queries: Floats) -> Floats:
+        mapped = self._map(self._scaled(queries))
+        mapped /= self._divisors(lp_length(mapped, 2))[..., None]
+        return mapped
 
     def embed(self, rows: Floats) -> Floats:
         points = self.embed_queries(rows)
-        points[:, -1] = ~points.any(axis=1)
+        points[:, -1] = lp_length(points, 2) == 0
         return points
 
     def floors(self, queries: Floats) -> Floats:
-        lengths = lp_length(self._scaled(queries), 2)
-        return 2 * ROUNDING + self._noise / np.where(lengths > self._noise, lengths, np.inf)
+        return self._floors_at(self._divisors(lp_length(self._scaled(queries), 2)))
+
+    def _settle(self, placed: Placed) -> Placed:
+        divisors = self._divisors(lp_combine(placed.coordinates, 2))
+        return Placed([part / divisors for part in placed.coordinates], self._floors_at(divisors))
+
+    def _divisors(self, lengths: Floats) -> Floats:
+        """A vector that is zero but for rounding is divided by infinity."""
+        return np.where(lengths > self._noise, lengths, np.inf)
+
+    def _floors_at(self, divisors: Floats) -> Floats:
+        return 2 * ROUNDING + self._noise / divisors
 
     def report(self, distances: Floats, query: Floats) -> Floats:
         # A zero query sits at the sphere's centre: equally far from all rows, as it should be, but not at 1.
@@ -220,7 +242,7 @@ class CosineSpace(LinearSpace):
         cos, sin = 1 - radius, np.sqrt(max(radius * (2 - radius), 0))
         along = steps @ unit
         closing = lp_length(steps - along[:, None] * unit, 2) * cos - along * sin
-        return np.divide(scaled @ unit * sin, closing, out=np.full(len(steps), np.inf), where=closing > 0)
+        return _steps_to(float(scaled @ unit * sin), closing)
 
 
 class DotSpace(CosineSpace):
@@ -242,6 +264,12 @@ class DotSpace(CosineSpace):
 
     def terms(self, rows: Floats, query: Floats) -> Floats:
         return self._scaled(rows) * self._scaled(query)
+
+
+def _steps_to(distance: float, rates: Floats) -> Floats:
+    """Endless where a step brings it no nearer."""
+    steps: Floats = np.divide(distance, rates, out=np.full(len(rates), np.inf), where=rates > 0)
+    return steps
 
 
 def _as_shares(amounts: Floats) -> Floats:

@@ -41,7 +41,7 @@ class Validation:
 
     @property
     def sampled(self) -> bool:
-        return len(self.tested) < np.count_nonzero(self.folds != TRAINING)
+        return len(self.tested) < int(np.count_nonzero(self.folds != TRAINING))
 
     @cached_property
     def actual(self) -> Array:
@@ -61,7 +61,7 @@ class Validation:
         for k, found in self.encoded.items():
             squares = (found - self.actual) ** 2
             relative[k] = float((squares / (squares.mean() or 1)).std())
-        return self.scores * self._over_ks(relative) / (2 * np.sqrt(len(self.tested)))  # type: ignore[no-any-return]
+        return self.scores * self._over_ks(relative) / (2 * float(np.sqrt(len(self.tested))))
 
     @property
     def best_k(self) -> int:
@@ -88,7 +88,7 @@ class Validation:
 
     def mistakes(self, k: int) -> Ints:
         """The misclassified rows."""
-        return self.tested[self._at(k) != self.actual]
+        return self.tested[np.flatnonzero(self._at(k) != self.actual)]
 
     def confusion(self, k: int) -> Ints:
         """(actual, predicted): counts of rows."""
@@ -208,4 +208,4 @@ def _score(actual: Array, predicted: Array, classifies: bool) -> float:
 
 def _diagonal_share(matrix: Ints) -> Floats:
     totals = matrix.sum(axis=1)
-    return np.divide(matrix.diagonal(), totals, out=np.full(len(matrix), np.nan), where=totals > 0)
+    return np.asarray(matrix.diagonal() / np.where(totals > 0, totals, np.nan))

@@ -1,78 +1,17 @@
-"""From neighbours to predictions: shared seats, weights, tied votes, means and medians.
+"""From seats to predictions: weights, tied votes, means and medians.
 
 Everything works on a batch of queries and on many values of k at once.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knnviz.core.arrays import Array, Bools, Floats, Ints
-from knnviz.core.search import TOLERANCE, Neighbours
+from knnviz.core.arrays import Array, Bools, Floats, Ints, accumulate, flatten_alike, pick
+from knnviz.core.neighbours import TOLERANCE, Neighbours, margin
+from knnviz.core.seats import allot_seats, shares
 
 TIE_BREAKS = ("nearest member", "more training rows", "label order")
-
-
-class Seats(NamedTuple):
-    """(queries, ks): the first `inside` entries have a whole seat, and the rest up to `edge` have `share` of one."""
-
-    inside: Ints
-    edge: Ints
-    share: Floats
-
-    def shares(self, width: int, column: int = 0) -> Floats:
-        """(queries, width): the seat that each row of each entry gets, at one k."""
-        position = np.arange(width)
-        inside, edge, share = (part[:, column, None] for part in self)
-        return np.where(position < inside, 1.0, share * (position < edge))
-
-
-def allot_seats(found: Neighbours, ks: Ints) -> Seats:
-    """Rows at the k-th distance share the seats that nearer rows leave."""
-    shape = (len(found.distances), len(ks))
-    seats = Seats(np.full(shape, ks - 1), np.full(shape, ks), np.ones(shape))
-    tied = np.arange(shape[0])
-    if found.counts is None:
-        near = found.distances[:, : ks[-1] + 1]
-        tied = np.flatnonzero((np.diff(near) <= 2 * found.margin(near[:, 1:])).any(axis=1))
-        if not len(tied):
-            return seats
-        found = found.select(tied)
-    rows_before = _running_sum(np.ones(found.distances.shape) if found.counts is None else found.counts)
-    last = np.full((len(tied), len(ks)), ks - 1) if found.counts is None else _rank(rows_before[:, 1:], ks, "left")
-    kth = np.take_along_axis(found.distances, last, 1)
-    margin = found.margin(kth)
-    inside, edge = _rank(found.distances, kth - margin, "left"), _rank(found.distances, kth + margin, "right")
-    seated, contending = np.take_along_axis(rows_before, inside, 1), np.take_along_axis(rows_before, edge, 1)
-    seats.inside[tied], seats.edge[tied], seats.share[tied] = inside, edge, (ks - seated) / (contending - seated)
-    return seats
-
-
-def _rank(ascending: Floats, values: Array, side: str) -> Ints:
-    """`np.searchsorted`, row by row. Complex numbers sort by their real part first, which keeps the rows apart."""
-    row = np.arange(len(ascending))[:, None]
-    found = np.searchsorted((row + 1j * ascending).ravel(), row + 1j * values, "left" if side == "left" else "right")
-    return found - row * ascending.shape[1]
-
-
-def _running_sum(amounts: Array) -> Floats:
-    """Column j holds the sum of the first j amounts."""
-    sums = np.zeros((len(amounts), amounts.shape[1] + 1))
-    np.cumsum(amounts, axis=1, out=sums[:, 1:])
-    return sums
-
-
-def _seated_sums(amounts: Iterable[Floats], seats: Seats) -> Floats:
-    """(amounts, queries, ks): the sum of each (queries, width) amount over the seats."""
-    sums = []
-    for amount in amounts:
-        running = _running_sum(amount)
-        start = np.arange(len(running))[:, None] * running.shape[1]
-        inside, edge = running.take(start + seats.inside), running.take(start + seats.edge)
-        sums.append(inside + seats.share * (edge - inside))
-    return np.array(sums)
 
 
 @dataclass(frozen=True)
@@ -82,19 +21,27 @@ class Voter:
     def strengths(self, found: Neighbours) -> Floats:
         """(queries, width): the weight of one row with a whole seat. Exact matches take it all."""
         if not self.by_distance:
-            return np.ones(found.distances.shape)
+            return np.ones_like(found.distances)
+        matched = found.nearest <= found.floors[:, None]
+        if not matched.any():
+            return 1 / found.distances
         exact = found.distances <= found.floors[:, None]
-        return np.where(exact[:, :1], exact, 1 / np.where(exact, 1.0, found.distances))
+        return np.where(matched, exact, 1 / np.where(exact, 1.0, found.distances))
 
-    def weights(self, found: Neighbours) -> Floats:
-        """(queries, width): the weight of all the rows of an entry, with whole seats."""
-        return self.strengths(found) if found.counts is None else self.strengths(found) * found.counts
+    def weights(self, found: Neighbours, k: int | None = None) -> Floats:
+        """(queries, width): the weight of all the rows of an entry, at one k or else with whole seats."""
+        weights = self.strengths(found) if k is None else shares(found, k)
+        if k is not None and self.by_distance:
+            weights *= self.strengths(found)
+        return weights if found.counts is None else weights * found.counts
 
-    def tolerance(self, found: Neighbours) -> Floats:
+    def tolerance(self, found: Neighbours) -> Floats | float:
         """(queries, 1): the relative difference within which two totals of weight are equal."""
-        nearest, floors = found.distances[:, :1], found.floors[:, None]
-        blurred = (nearest > floors) & self.by_distance
-        return TOLERANCE + np.divide(floors, nearest, out=np.zeros(floors.shape), where=blurred).clip(max=1e-3)
+        if not self.by_distance:
+            return TOLERANCE
+        floors = found.floors[:, None]
+        blur = np.divide(floors, found.nearest, out=np.zeros(floors.shape), where=found.nearest > floors)
+        return TOLERANCE + np.minimum(blur, 1e-3)
 
     def predict(self, found: Neighbours, ks: Ints) -> Array:
         """(queries, ks), for ascending ks."""
@@ -103,65 +50,104 @@ class Voter:
 
 @dataclass(frozen=True)
 class ClassVoter(Voter):
-    class_sizes: Ints  # training rows per class
+    class_sizes: Ints  # training rows per class; (classes, queries) where each query numbers the classes its own way
 
     def tally(self, found: Neighbours, ks: Ints) -> Floats:
         """(classes, queries, ks): the votes."""
-        seats, weights, classes = allot_seats(found, ks), self.weights(found), len(self.class_sizes)
-        if len(ks) > 1:
-            return _seated_sums((weights * (found.targets == label) for label in range(classes)), seats)
-        queries, width = weights.shape
-        cells = found.targets * queries + np.arange(queries)[:, None]
-        votes = np.bincount(cells.ravel(), (weights * seats.shares(width)).ravel(), classes * queries)
-        return votes.reshape(classes, queries, 1)  # type: ignore[return-value]
+        if len(ks) == 1:
+            return class_totals(found.targets, self.weights(found, int(ks[0])), len(self.class_sizes))[:, :, None]
+        found = found.in_order()
+        return allot_seats(found, ks).totals(self.weights(found), found.targets, len(self.class_sizes))
 
     def leaders(self, found: Neighbours, votes: Floats) -> Bools:
         """(classes, queries, ks): which classes have the most votes."""
-        return votes >= votes.max(axis=0) * (1 - self.tolerance(found))  # type: ignore[no-any-return]
+        return np.asarray(votes >= votes.max(axis=0) * (1 - self.tolerance(found)))
 
     def break_ties(self, found: Neighbours, queries: Ints, leaders: Bools) -> tuple[Bools, Bools]:
-        """Of `leaders` (ties, classes): those with the nearest member, and of these, those with the most rows."""
-        count, width = found.distances.shape
-        nearest = np.full(count * len(self.class_sizes), np.inf)
-        cells = np.arange(count)[:, None] * len(self.class_sizes) + found.targets
-        np.minimum.at(nearest, cells.ravel(), found.distances.reshape(count * width))
-        nearest = np.where(leaders, nearest.reshape(count, -1)[queries], np.inf)
-        best = nearest.min(axis=1, keepdims=True)
-        closest = nearest <= best + TOLERANCE * np.abs(best) + found.floors[queries, None]
-        sizes = closest * self.class_sizes
-        return closest, sizes == sizes.max(axis=1, keepdims=True)
+        """Of `leaders` (classes, ties): those with the nearest member, and of these, those with the most rows."""
+        classes = len(self.class_sizes)
+        nearest = np.full(classes * len(found.targets), np.inf)
+        np.minimum.at(nearest, *_class_cells(found.targets, found.distances))
+        nearest = np.where(leaders, nearest.reshape(classes, -1).take(queries, axis=1), np.inf)
+        best = nearest.min(axis=0)
+        closest = nearest <= best + margin(best, found.floors[queries])
+        if np.count_nonzero(closest) == len(queries):
+            return closest, closest
+        sizes = (
+            closest * np.broadcast_to(self.class_sizes.reshape(classes, -1), (classes, len(found.floors)))[:, queries]
+        )
+        return closest, sizes == sizes.max(axis=0)
 
     def winners(self, found: Neighbours, votes: Floats) -> Array:
         leaders = self.leaders(found, votes)
-        winners = leaders.argmax(axis=0).astype(np.min_scalar_type(len(self.class_sizes)))
-        queries, columns = np.nonzero(leaders.sum(axis=0) > 1)
+        winners = _first(leaders)
+        queries, columns = np.nonzero(leaders.sum(axis=0, dtype=winners.dtype) > 1)
         if len(queries):
-            _, largest = self.break_ties(found, queries, leaders[:, queries, columns].T)
-            winners[queries, columns] = largest.argmax(axis=1)  # the label that sorts first
-        return winners  # type: ignore[no-any-return]
+            _, largest = self.break_ties(found, queries, np.ascontiguousarray(leaders[:, queries, columns]))
+            winners[queries, columns] = _first(largest)  # the label that sorts first
+        return winners
 
     def predict(self, found: Neighbours, ks: Ints) -> Array:
-        return self.winners(found, self.tally(found, ks))
+        if len(self.class_sizes) <= (16 if len(ks) > 1 else 4 * found.targets.shape[1]):
+            return self.winners(found, self.tally(found, ks))
+        numbers, labels = _renumber(found.targets, len(self.class_sizes))
+        voter, found = replace(self, class_sizes=self.class_sizes[labels]), replace(found, targets=numbers)
+        return pick(labels.T, voter.winners(found, voter.tally(found, ks)).astype(np.intp))
+
+
+def class_totals(targets: Ints, amounts: Floats, classes: int) -> Floats:
+    """(classes, queries): the sum of `amounts` (queries, width) over each class's entries."""
+    totals = np.bincount(*_class_cells(targets, amounts), minlength=classes * len(targets))
+    return totals.astype(float, copy=False).reshape(classes, -1)
+
+
+def _class_cells(targets: Ints, amounts: Floats) -> tuple[Ints, Floats]:
+    """Each entry's place in a flat (classes, queries) table, and its amount."""
+    return flatten_alike(targets * len(targets) + np.arange(len(targets))[:, None], amounts)
+
+
+def _first(chosen: Bools) -> Array:
+    """`chosen.argmax(axis=0)`, many times faster."""
+    count = len(chosen)
+    countdown = np.arange(count, 0, -1, dtype=np.min_scalar_type(count)).reshape(-1, *(1,) * (chosen.ndim - 1))
+    return np.asarray(count - (chosen * countdown).max(axis=0))
+
+
+def _renumber(targets: Ints, classes: int) -> tuple[Ints, Array]:
+    """A query meets few of many classes. Those numbered from 0, in order, and the way back: (numbers, queries)."""
+    query = np.arange(len(targets))[:, None]
+    met = np.zeros((classes, len(targets)), np.min_scalar_type(classes))
+    met.ravel()[targets * len(targets) + query] = 1
+    numbers = pick(accumulate(met).T, targets).astype(np.intp) - 1
+    labels = np.zeros((met[-1].max(), len(targets)), met.dtype)
+    labels.ravel()[numbers * len(targets) + query] = targets
+    return numbers, labels
 
 
 class MeanVoter(Voter):
     def predict(self, found: Neighbours, ks: Ints) -> Array:
-        weights, base = self.weights(found), found.targets[:, :1]
-        total, weight = _seated_sums([weights * (found.targets - base), weights], allot_seats(found, ks))
-        return base + total / weight  # type: ignore[no-any-return]
+        """Values are summed as offsets from a `base` among them, so that the mean of equal values is exactly theirs."""
+        if len(ks) > 1:
+            found = found.in_order()
+            seats, weights, base = allot_seats(found, ks), self.weights(found), found.targets[:, :1]
+            return np.asarray(base + seats.totals(weights * (found.targets - base))[0] / seats.totals(weights)[0])
+        weights = self.weights(found, int(ks[0]))
+        total = weights.sum(axis=1)
+        base = (np.einsum("ij,ij->i", weights, found.targets) / total)[:, None]
+        return np.asarray(base + (np.einsum("ij,ij->i", weights, found.targets - base) / total)[:, None])
 
 
 class MedianVoter(Voter):
     def predict(self, found: Neighbours, ks: Ints) -> Array:
         """The two middle values are averaged when the weight splits exactly in half."""
-        seats, weights, tolerance = allot_seats(found, ks), self.weights(found), self.tolerance(found)
-        order = np.argsort(found.targets, axis=1)
-        values, query = np.take_along_axis(found.targets, order, 1), np.arange(len(order))
-        medians = np.empty(seats.share.shape)
-        for column in range(len(ks)):
-            running = np.take_along_axis(weights * seats.shares(order.shape[1], column), order, 1).cumsum(axis=1)
+        tolerance, medians = self.tolerance(found), np.empty((len(found.floors), len(ks)))
+        found = found.in_order() if len(ks) > 1 else found
+        by_value = found.sorted_by(found.targets)
+        for column, k in enumerate(ks.tolist()):
+            by_value.kths[k] = found.kth(k)
+            running = accumulate(self.weights(by_value, k).T).T
             half = running[:, -1:] / 2
-            lower = (running >= half * (1 - tolerance)).argmax(axis=1)
-            upper = (running > half * (1 + tolerance)).argmax(axis=1)
-            medians[:, column] = (values[query, lower] + values[query, upper]) / 2
+            lower = (running < half * (1 - tolerance)).sum(axis=1, keepdims=True)
+            upper = (running <= half * (1 + tolerance)).sum(axis=1, keepdims=True)
+            medians[:, column, None] = (pick(by_value.targets, lower) + pick(by_value.targets, upper)) / 2
         return medians

@@ -1,0 +1,66 @@
+"""What a search finds, and when two distances count as equal."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from knnviz.core.arrays import Array, Floats, Ints, kth_smallest, lengthwise, pick, take_rows
+
+TOLERANCE = 1e-9  # distances, and vote totals, within this relative difference are equal
+
+
+def margin(distances: Floats, floors: Floats) -> Floats:
+    """How close to `distances` another distance must be to equal it."""
+    return TOLERANCE * np.abs(distances) + floors
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """For a batch of queries, the nearest entries and maybe more: all (queries, width), but `floors` (queries,).
+
+    One value of k needs no sorting, so the entries are in order only if `ascending` says so.
+    """
+
+    entries: Ints
+    distances: Floats
+    targets: Array
+    counts: Ints | None  # the rows that each entry stands for; None: one each
+    floors: Floats
+    ascending: bool = False
+    kths: dict[int, Floats] = field(default_factory=dict, repr=False)  # remembered by `kth`
+
+    def select(self, queries: Ints) -> "Neighbours":
+        entries, distances, targets = (
+            take_rows(part, queries) for part in (self.entries, self.distances, self.targets)
+        )
+        counts = None if self.counts is None else take_rows(self.counts, queries)
+        kths = {k: kth[queries] for k, kth in self.kths.items()}
+        return Neighbours(entries, distances, targets, counts, self.floors[queries], self.ascending, kths)
+
+    def in_order(self) -> "Neighbours":
+        """Nearest first."""
+        return self if self.ascending else self.sorted_by(self.distances)
+
+    def sorted_by(self, keys: Array) -> "Neighbours":
+        order = lengthwise(keys.argsort(axis=1))
+        entries, distances, targets = (pick(part, order) for part in (self.entries, self.distances, self.targets))
+        counts = None if self.counts is None else pick(self.counts, order)
+        return Neighbours(entries, distances, targets, counts, self.floors, keys is self.distances, self.kths)
+
+    def kth(self, k: int) -> Floats:
+        """(queries, 1): the distance of the k-th row; infinite when the list is too short to tell."""
+        if self.ascending and self.counts is None:
+            return self.distances[:, k - 1, None]
+        if k not in self.kths:
+            self.kths[k] = kth_smallest(self.distances, self.counts, k)[:, None]
+        return self.kths[k]
+
+    @cached_property
+    def nearest(self) -> Floats:
+        """(queries, 1): the shortest distance."""
+        return self.distances[:, :1] if self.ascending else self.distances.min(axis=1, keepdims=True)
+
+    def margin(self, distances: Floats) -> Floats:
+        """For `distances` (queries, any)."""
+        return margin(distances, self.floors[:, None])
