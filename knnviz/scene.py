@@ -76,7 +76,7 @@ class Scene:
     cell: tuple[str, ...] = _key((), TEXTS)
     # Distances
     compare: bool = _key(False, FLAG)
-    pair: tuple[float, ...] = _key((1.0, 1.0, 5.0, 4.0), numbers(4, limit=100))
+    pair: tuple[float, ...] = _key((1.0, 4.0, 5.0, 1.0), numbers(4, limit=100))
     ruler: str = _key("euclidean", choice(METRICS))
     ruler_p: float = _key(3.0, _P)
     vs_k: int | None = _key(None, _K)  # the other setting; None: the same
@@ -142,12 +142,12 @@ _ALWAYS = {"data", "features", "k", "metric", "scaling", "axes", "q"}
 _OPENINGS: dict[str, dict[str, Any]] = {
     "iris": {"features": "petal length,petal width", "q": "5.46,1.08"},
     "toy": {"k": "3", "scaling": "none", "q": "1.2,1.1"},
-    "dating": {"scaling": "none"},
+    "dating": {"scaling": "none", "q": "37000,2,0.9"},
     "wine": {"scaling": "zscore"},
     "penguins": {"axes": "bill length,flipper length"},
     "car": {"metric": "manhattan", "axes": "buying,safety", "q": "high,med,4,4,med,med"},
     "adult": {"k": "25", "axes": "age,hours-per-week"},
-    "mpg": {"features": "horsepower,weight", "k": "10", "q": "130,2750"},
+    "mpg": {"features": "horsepower,weight", "axes": "horsepower,weight", "k": "10", "q": "130,2750"},
     BLANK: {"k": "3", "scaling": "none", "q": "5,5", "tool": "add"},
     **{name: {"scaling": "none"} for name in SHAPES},
 }

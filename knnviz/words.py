@@ -50,10 +50,12 @@ def listing(items: Iterable[Any]) -> str:
 
 
 def spans(numbers: list[int], among: list[int]) -> str:
-    """Runs of `numbers` that are consecutive in `among`: "3–7, 9 and 12–20"."""
+    """Runs of `numbers` that are consecutive in `among`: "k = 3–7, 9 and 12–20"."""
     places = np.flatnonzero(np.isin(among, numbers))
     runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
-    return listing(f"{among[run[0]]}–{among[run[-1]]}" if len(run) > 1 else among[run[0]] for run in runs)
+    if len(runs) > 4:
+        return f"{len(numbers)} values from {min(numbers)} to {max(numbers)}"
+    return "k = " + listing(f"{among[run[0]]}–{among[run[-1]]}" if len(run) > 1 else among[run[0]] for run in runs)
 
 
 def model_name(settings: Settings, k: int | None = None) -> str:
@@ -177,4 +179,4 @@ def best_k(validation: Validation) -> str:
     best = f"k = {validation.best_k} scores best, at {score(validation, validation.score(validation.best_k))}"
     if len(rivals) == 1:
         return f"{best}, clearly ahead of the others."
-    return f"{best}, but the data cannot tell it from k = {spans(rivals, validation.ks.tolist())}."
+    return f"{best}, but the data cannot tell apart {spans(rivals, validation.ks.tolist())}."

@@ -41,7 +41,7 @@ METRICS = {
     "manhattan": Metric("Manhattan", "the city-block path", "diamond", "|{a} − {b}|", "{terms}", p=1),
     "chebyshev": Metric("Chebyshev", "the king's move", "square", "|{a} − {b}|", "max({terms})", p=np.inf, joiner=", "),
     "minkowski": Metric(
-        "Minkowski", "one family of lengths, set by p", "ball", "|{a} − {b}|^{p}", "({terms})^(1/{p})", p=None
+        "Minkowski", "a length whose shape p sets", "ball", "|{a} − {b}|^{p}", "({terms})^(1/{p})", p=None
     ),
     "cosine": Metric(
         "Cosine", "the angle at the origin", "wedge", "{a} × {b}", "1 − ({terms}) / ({lengths})", spaces.CosineSpace

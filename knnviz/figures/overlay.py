@@ -8,12 +8,12 @@ from knnviz.core.arrays import Floats, Ints
 from knnviz.core.balls import ball
 from knnviz.core.explanation import Explanation
 from knnviz.figures.marks import Dots, Labels, Lines, Mark, Window
-from knnviz.figures.picture import Picture, with_margin
+from knnviz.figures.picture import LARGEST_DOT, Picture, with_margin
 from knnviz.figures.points import badges, markers, stacks
 
 MOST_RINGS = 300
 MOST_SPOKES = 60
-_CRAMPED = 70  # pixels; a neighbourhood smaller than this is shown again, enlarged
+_CRAMPED = 85  # pixels; a neighbourhood smaller than this is shown again, enlarged
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def spokes(start: Floats, ends: Floats, opacity: float = 0.6) -> Lines:
 
 def rings(picture: Picture, rows: Ints, colour: str = "ink") -> list[Mark]:
     """The rows, at full strength, ringed and counted."""
-    positions, radius = picture.positions(rows), max(picture.dot_radius, 4)
+    positions, radius = picture.positions(rows), min(max(picture.dot_radius, 4), LARGEST_DOT)
     at = stacks(positions)[0]
     if len(at) > MOST_RINGS:  # the ball tells the story
         return []
@@ -64,7 +64,7 @@ def rings(picture: Picture, rows: Ints, colour: str = "ink") -> list[Mark]:
     return [
         Dots(at, colour, radius + (4.5 if few else 2.5), hollow=True, width=2 if few else 1),
         *markers(picture, rows, positions, radius),
-        badges(positions, radius + 4, optional=len(at) > 20),
+        badges(picture, positions, of_neighbours=True),
     ]
 
 

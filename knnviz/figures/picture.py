@@ -15,6 +15,7 @@ from knnviz.words import figure
 
 MOST_SQUASH = 5
 MOST_KEYS = 16
+LARGEST_DOT = 8  # pixels, for a marker that stands for one row
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,10 @@ class Picture:
 
     @property
     def dot_radius(self) -> float:
-        return float(np.clip(10.5 - 2.2 * np.log10(len(self.examples)), 2.6, 8))
+        levels = [len(axis.categories) for axis in self.axes]
+        if all(levels):  # a few large stacks
+            return float(np.clip(70 / max(levels), 4, 17))
+        return float(np.clip(10.5 - 2.2 * np.log10(len(self.examples)), 2.6, LARGEST_DOT))
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
@@ -80,7 +84,7 @@ class Picture:
         if isinstance(space, CosineSpace) and not self.is_flat:
             origin = space.scaler.offset[self.plane.axes]
             extent = np.column_stack([np.minimum(extent[:, 0], origin), np.maximum(extent[:, 1], origin)])
-        extent = with_margin(extent)
+        extent = with_margin(extent, 0.07 if len(positions) > 30 else 0.2)
         for bounds, axis in zip(extent, self.axes, strict=True):
             if axis.categories:
                 bounds[:] = -0.5, len(axis.categories) - 0.5

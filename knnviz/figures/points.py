@@ -6,7 +6,7 @@ from knnviz.core.arrays import Array, Floats, Ints
 from knnviz.core.norms import lp_length
 from knnviz.figures.marks import Dots, Image, Labels, Mark, Pies, Window
 from knnviz.figures.palette import ramp_colours, ramp_rgb, to_rgb
-from knnviz.figures.picture import Picture
+from knnviz.figures.picture import LARGEST_DOT, Picture
 
 MOST_MARKERS = 4_000
 _CELL = 3  # pixels
@@ -32,7 +32,7 @@ def points(picture: Picture, window: Window) -> list[Mark]:
         return [_density(picture, window, rows[~held], positions[~held], opacity[~held])]
     solid = markers(picture, rows[~held], positions[~held], picture.dot_radius, opacity[~held])
     hollow = markers(picture, rows[held], positions[held], picture.dot_radius + 1, opacity[held], hollow=True)
-    return [*solid, *hollow, badges(positions[~held], picture.dot_radius, optional=True)]
+    return [*solid, *hollow, badges(picture, positions[~held])]
 
 
 def sketch(picture: Picture) -> list[Mark]:
@@ -70,14 +70,15 @@ def markers(
     return marks
 
 
-def badges(positions: Floats, clearance: float, optional: bool = False) -> Labels:
-    """ "×3" beside each stack."""
+def badges(picture: Picture, positions: Floats, of_neighbours: bool = False) -> Labels:
+    """The count beside each stack. A count of neighbours is always drawn, over the stack's own."""
     at, stack = stacks(positions)
-    counts = np.bincount(stack)
+    counts, radius = np.bincount(stack), picture.dot_radius
     texts = [f"×{count:,}" for count in counts[counts > 1]]
-    return Labels(
-        at[counts > 1], texts, (clearance + 2, -clearance), "left", size=11 if optional else 13, optional=optional
-    )
+    if radius > LARGEST_DOT and not of_neighbours:  # a large stack has room for both
+        return Labels(at[counts > 1], texts, (0, 1.2 * radius + 12))
+    optional = not of_neighbours or len(at) > 20
+    return Labels(at[counts > 1], texts, (radius + 4, -radius - 3), "left", size=12, optional=optional)
 
 
 def _opacities(picture: Picture, rows: Ints) -> Floats:
@@ -88,7 +89,11 @@ def _opacities(picture: Picture, rows: Ints) -> Floats:
     gaps = (space.gaps(picture.examples.rows[block], plane.through)[:, plane.hidden] for block in blocks)
     hidden = np.concatenate([lp_length(block, space.norm.p) for block in gaps])
     beyond = hidden - hidden.min()
-    typical = np.median(beyond) or beyond.max() or 1.0
+    ranges = np.where(
+        space.norm.categorical[: len(plane.through)], 1, (space.scaler.high - space.scaler.low) / space.scaler.scale
+    )
+    plotted = ranges[plane.axes]
+    typical = max(np.median(beyond), 0.1 * plotted.max()) or 1.0  # what is tiny beside the plot's range hardly fades
     return np.asarray(_FAINTEST + (1 - _FAINTEST) * np.exp(-1.4 * np.minimum(beyond / typical, 9) ** 2))
 
 

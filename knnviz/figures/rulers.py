@@ -15,7 +15,7 @@ from knnviz.figures.palette import class_styles
 from knnviz.figures.working import distances
 from knnviz.words import figure
 
-EXTENT = np.array([[-5.5, 7.5], [-5.5, 7.5]])
+EXTENT = np.array([[-6.5, 8.5], [-3.5, 11.5]])
 REACH = 12  # the grid runs this far from the origin
 
 
@@ -30,7 +30,7 @@ class Ruler:
     @classmethod
     def between(cls, pair: tuple[float, ...], metric: str, p: float) -> "Ruler":
         if metric == "mahalanobis":  # it needs data to learn a correlation from
-            rows = np.random.default_rng(3).normal(size=(160, 2)) @ [[2.2, 1.5], [0, 1.0]] + 1
+            rows = np.random.default_rng(3).normal(size=(160, 2)) @ [[2.2, 1.5], [0, 1.0]] + [1, 4]
         else:
             rows = np.arange(-REACH, REACH + 1.0).repeat(2).reshape(-1, 2)
         engine = Engine(Examples.encode(rows, np.zeros(len(rows)), False), Settings(metric, p, scaling="none"))
@@ -115,7 +115,12 @@ def _projection(ruler: Ruler) -> list[Mark]:
     return [
         _path(ruler.a, origin, ruler.b, foot, faint=True),
         _path(origin, foot),
-        Labels(foot[None], [f"shadow {figure(shadow, 3)} × length of A {figure(length, 3)}"], (0, -24), size=15),
+        Labels(
+            np.array([[0, min(foot[1], 0)]]),
+            [f"B’s shadow, {figure(shadow, 3)}, × A’s length, {figure(length, 3)}"],
+            (0, 26),
+            size=15,
+        ),
     ]
 
 

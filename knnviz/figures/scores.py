@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from knnviz import words
 from knnviz.core.arrays import Floats
 from knnviz.core.validation import Validation
 from knnviz.figures.marks import Axis, Dots, Frame, Key, Labels, Lines, Mark
@@ -16,10 +17,12 @@ def curve(validation: Validation, training: Floats | None, k: int) -> tuple[Fram
     scored, factor = validation.ks <= validation.largest_k, 100 if validation.classifies else 1
     ks, scores, spreads = validation.ks[scored], validation.scores[scored] * factor, validation.spreads[scored] * factor
     baseline, best = validation.baseline * factor, validation.best_k
-    heights = np.concatenate([scores - spreads, scores + spreads, [baseline]])
+    heights = np.concatenate([scores - spreads, scores + spreads])
     if training is not None:
         heights = np.append(heights, training[scored] * factor)
-    view = with_margin(np.array([[ks[0], ks[-1]], [heights.min(), heights.max()]]), 0.09)
+    if abs(baseline - heights.mean()) < 2.5 * np.ptp(heights) or not np.ptp(heights):  # or it would flatten the curve
+        heights = np.append(heights, baseline)
+    view = with_margin(np.array([[ks[0], ks[-1]], [heights.min(), heights.max()]]), 0.14)
     view[0] = ks[0] - 0.5 - 0.01 * ks[-1], ks[-1] * 1.01 + 0.5
     edges = np.concatenate([[ks[0] - 0.5], (ks[1:] + ks[:-1]) / 2, [ks[-1] + 0.5]])
     strip = view[1, 0] + np.diff(view[1])[0] * np.array([0, 0, 0.035, 0.035])
@@ -38,10 +41,13 @@ def curve(validation: Validation, training: Floats | None, k: int) -> tuple[Fram
     ]
     if training is not None:
         marks.insert(2, Lines([np.column_stack([ks, training[scored] * factor])], _TRAINING, 2))
+    guess, inside = words.score(validation, validation.baseline), view[1] + np.diff(view[1]) * [0.05, -0.1]
+    arrow = " ↓" if baseline < inside[0] else " ↑" if baseline > view[1, 1] else ""
+    corner = np.array([[view[0, 1], np.clip(baseline, *inside)]])
+    marks.append(Labels(corner, [f"always guessing: {guess}{arrow}"], (-8, -11), "right"))
     legend = [
         Key("held out, ± 1 standard error", "accent", "line"),
         Key("training rows", _TRAINING, "line"),
-        Key("always guessing", _BASELINE, "dashes"),
         Key("as good as the best", _RIVALS, "area"),
     ]
     score = Axis("accuracy", suffix="%") if validation.classifies else Axis("RMSE (lower is better)")

@@ -13,7 +13,7 @@ from knnviz.figures.picture import MOST_SQUASH, Picture
 from knnviz.figures.points import markers
 from knnviz.words import figure
 
-EXTENT = np.array([[-0.9, 0.9], [-0.86, 0.86]])
+EXTENT = np.array([[-1.0, 0.9], [-0.86, 0.86]])
 MOST_POINTS = 1_500
 
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
@@ -71,7 +71,9 @@ def solid(picture: Picture, explanation: Explanation, depth: int, turn: tuple[fl
         edges = project(box[_EDGES[:, 0, axis] != _EDGES[:, 1, axis]]).mean(axis=1)
         middle = edges[edges[:, 0 if axis == 2 else 1].argmin()]
         feature = picture.examples.schema.features[position]
-        title = f"{feature.name} ({figure(feature.decode(low[axis]))} to {figure(feature.decode(high[axis]))})"
+        span = f"{figure(feature.decode(low[axis]))} to {figure(feature.decode(high[axis]))}"
         side = "right" if axis == 2 or middle[0] < 0 else "left"
-        marks.append(Labels(middle[None], [title], (-10 if side == "right" else 10, 0 if axis == 2 else 16), side))
+        right, down = -8 if side == "right" else 8, -8 if axis == 2 else 14
+        marks.append(Labels(middle[None], [feature.name], (right, down), side, size=14))
+        marks.append(Labels(middle[None], [span], (right, down + 17), side, size=12))
     return marks

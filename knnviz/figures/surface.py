@@ -27,8 +27,8 @@ def surface(
     values = paint(picture.plane, x, y, k, progress)
     if not picture.styles:
         if picture.is_flat:
-            return [Lines([np.column_stack([window.centres(0, step), values[0]])], "accent", 2.5)]
-        palette = np.column_stack([ramp_rgb(np.linspace(0, 1, 256)), np.full(256, 120)])
+            return [Lines([np.column_stack([window.centres(0, step), values[0]])], "ink", 2, 0.85)]
+        palette = np.column_stack([ramp_rgb(np.linspace(0, 1, 256)), np.full(256, 105)])
         return [Image.of(np.rint(255 * picture.ramp_shares(values)), window.view, palette)]
     colours = to_rgb([style.colour for style in picture.styles])
     if shade:

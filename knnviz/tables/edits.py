@@ -22,7 +22,7 @@ class Edit(NamedTuple):
 def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
     """Each edit's row counts in the table as the edits before it left it."""
     table = pd.concat([dataset.X, dataset.y], axis=1)
-    changes: dict[str, dict[int, str]] = {name: {} for name in table}
+    changes: dict[str, dict[int, str]] = {name: {} for name in table.columns}
     deleted: list[int] = []
     size = len(table)
     for edit in edits:
@@ -72,5 +72,7 @@ def noise_names(count: int) -> list[str]:
 def add_noise(dataset: Dataset, count: int) -> Dataset:
     """Features that know nothing about the target. Their values stay the same as features or rows are added."""
     rows = len(dataset.X)
-    noise = {name: np.random.default_rng(seed).random(rows).round(3) for seed, name in enumerate(noise_names(count))}
+    noise = {
+        name: np.random.RandomState(seed).random_sample(rows).round(3) for seed, name in enumerate(noise_names(count))
+    }
     return replace(dataset, X=pd.concat([dataset.X, pd.DataFrame(noise)], axis=1))

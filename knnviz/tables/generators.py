@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.random import Generator
+from numpy.random import RandomState
 from numpy.typing import NDArray
 
 from knnviz.tables.dataset import Dataset
@@ -21,29 +21,29 @@ Classes = NDArray[np.int64]
 class Shape:
     title: str
     classes: int
-    draw: Callable[[Classes, Generator], Points]  # where each point lies before noise
+    draw: Callable[[Classes, RandomState], Points]  # where each point lies before noise
     blur: float  # the noise's deviation at its strongest
 
 
-def _blobs(classes: Classes, _: Generator) -> Points:
-    return np.array([-2 - 1j, 2 - 1j, 2j])[classes]
+def _blobs(classes: Classes, _: RandomState) -> Points:
+    return np.array([-2 - 1j, 2 - 1j, 2j]).take(classes)
 
 
-def _moons(classes: Classes, rng: Generator) -> Points:
-    arc = 2 * np.exp(1j * np.pi * rng.random(len(classes))) - (1 + 0.5j)
+def _moons(classes: Classes, rng: RandomState) -> Points:
+    arc = 2 * np.exp(1j * np.pi * rng.random_sample(len(classes))) - (1 + 0.5j)
     return np.where(classes == 0, arc, -arc)
 
 
-def _circles(classes: Classes, rng: Generator) -> Points:
-    return np.array([3, 1.4])[classes] * np.exp(2j * np.pi * rng.random(len(classes)))
+def _circles(classes: Classes, rng: RandomState) -> Points:
+    return np.asarray(np.array([3, 1.4])[classes] * np.exp(2j * np.pi * rng.random_sample(len(classes))))
 
 
-def _spirals(classes: Classes, rng: Generator) -> Points:
+def _spirals(classes: Classes, rng: RandomState) -> Points:
     along = np.sqrt(rng.uniform(0.02, 1, len(classes)))
     return np.asarray(4 * along * np.exp(1j * np.pi * (3 * along + classes)))
 
 
-def _xor(classes: Classes, rng: Generator) -> Points:
+def _xor(classes: Classes, rng: RandomState) -> Points:
     x, y = rng.uniform(0, 3, (2, len(classes)))
     return np.asarray(rng.choice([-1, 1], len(classes)) * (x + 1j * y * (1 - 2 * classes)))
 
@@ -59,7 +59,7 @@ SHAPES = {
 
 def generate(shape: str, size: int, noise: float, imbalance: float, seed: int) -> Dataset:
     """`noise` and `imbalance` run from 0 to 1. Imbalance moves that share of the other classes' rows to the first."""
-    recipe, rng = SHAPES[shape], np.random.default_rng(seed)
+    recipe, rng = SHAPES[shape], RandomState(seed)  # NumPy promises never to change this stream, so links last
     others = max(round(size / recipe.classes * (1 - imbalance)), 1)
     classes = rng.permutation(
         np.repeat(np.arange(recipe.classes), [size - others * (recipe.classes - 1), *[others] * (recipe.classes - 1)])

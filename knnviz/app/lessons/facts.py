@@ -75,11 +75,11 @@ _PLAIN: dict[str, Callable[[World], Any]] = {
     "top_feature": lambda world: _largest_term(world).feature,
     "mistakes": lambda world: len(_validation(world).mistakes(world.score_k)),
     "tested": lambda world: len(_validation(world).tested),
-    "best_k": lambda world: _validation(world).best_k,
+    "best_k": lambda world: world.validation(USUAL_KS).best_k,
 }
 _SCORES: dict[str, Callable[[World], float]] = {
     "score": lambda world: _validation(world).score(world.score_k),
-    "best_score": lambda world: _validation(world).score(_validation(world).best_k),
+    "best_score": lambda world: world.validation(USUAL_KS).score(world.validation(USUAL_KS).best_k),
     "baseline": lambda world: _validation(world).baseline,
     "training": _training,
 }

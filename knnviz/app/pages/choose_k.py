@@ -66,12 +66,19 @@ def _render(screen: Screen) -> str:
     if world.scene.grid or world.examples.rows.size <= _GRID_AT_ONCE:
         key = (*world.table_key, "grid", *_grid_settings(world), world.scene.protocol)
         values["grid"] = screen.ask(key, lambda progress: _grid(world, progress), long=True)
-    return render("choose_k", **values, grid_sample=_GRID_SAMPLE)
+    return render("choose_k", **values, grid_sample=_GRID_SAMPLE, all_rows_tie=_all_rows_tie(world))
+
+
+def _all_rows_tie(world: World) -> bool:
+    if not world.picture.styles or world.scene.weights != "uniform":
+        return False
+    sizes = np.bincount(world.engine.examples.targets)
+    return bool(np.count_nonzero(sizes == sizes.max()) > 1)
 
 
 def _draw_thumbnails(screen: Screen) -> list[int]:
     world, rows = screen.world, len(screen.world.engine.examples)
-    ks = list(dict.fromkeys([*np.geomspace(1, min(rows, _FARTHEST_K), 6).round().astype(int).tolist()[:-1], rows]))
+    ks = list(dict.fromkeys([*np.geomspace(1, min(0.75 * rows, 300), 5).round().astype(int).tolist(), rows]))
     for place, k in enumerate(ks):
         if size := screen.sizes.get(plot := f"thumb{place}"):
             window = world.picture.window(size, world.extent)

@@ -22,7 +22,7 @@ def _render(screen: Screen) -> str:
     own = after if mark.revealed else before
     screen.visit.lesson_world = screen.visit.lesson_world or own
     shown = Step.VOTE if mark.revealed else _SHOWN[step.show]
-    values = explore.stage_values(screen, shown, scored=step.score and shown == Step.VOTE)
+    values = explore.stage_values(screen, shown, scored=step.score and mark.revealed)
     if step.chart == "curve" and mark.revealed:
         values |= choose_k.draw_curve(screen)
     else:

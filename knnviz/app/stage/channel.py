@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import logging
 from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import suppress
@@ -12,7 +11,7 @@ from urllib.parse import urlencode
 import pyarrow
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from knnviz.app.stage.jobs import Jobs
+from knnviz.app.stage.jobs import Jobs, as_input_errors
 from knnviz.app.stage.markup import render
 from knnviz.app.stage.screen import ON_EVERY_PAGE, Page, Screen, to_json
 from knnviz.app.visit import VISITS, Visit
@@ -121,7 +120,8 @@ class Channel:
                 self._act(message)
             screen.layers = {}
             try:
-                html = render("awaiting") if self._awaits_file else self._pages[screen.page].render(screen)
+                with as_input_errors():
+                    html = render("awaiting") if self._awaits_file else self._pages[screen.page].render(screen)
             except InputError as error:
                 html = render("refusal", reason=str(error))
             self._running = screen.jobs.end_render()
@@ -151,13 +151,11 @@ class Channel:
                     visit.notices = standing
                 try:
                     if handler := self._pages[screen.page].actions.get(name, ON_EVERY_PAGE.get(name)):
-                        handler(screen, **fields)
+                        with as_input_errors():
+                            handler(screen, **fields)
                 except InputError:
                     self._shown.pop("html", None)  # puts the refused control back
                     raise
-                except Exception as error:
-                    logging.getLogger("knnviz").exception("The action %r failed", name)
-                    raise InputError("knnviz could not do that. The scene is as it was.") from error
         self._rerun |= before != _in_the_sidebar(visit)
 
 

@@ -1,8 +1,9 @@
 """Slow work in the background. A page asks for it on every render, and what it stops asking for is dropped."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -16,8 +17,20 @@ Value = TypeVar("Value")
 _POOLS = {(large, long): ThreadPoolExecutor(2, "knnviz") for large in (False, True) for long in (False, True)}
 
 
-class _Dropped(Exception):
+class _Dropped(InputError):
     pass
+
+
+@contextmanager
+def as_input_errors() -> Iterator[None]:
+    """A fault of ours goes to the server's log, and the visitor gets a sentence."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        logging.getLogger("knnviz").exception("Unexpected failure")
+        raise InputError("knnviz could not work this out. Try other settings.") from error
 
 
 @dataclass
@@ -64,12 +77,10 @@ class Jobs:
 
     def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value]) -> None:
         try:
-            job.value = CACHE.get(key, lambda: make(job.report), job.report)
+            with as_input_errors():
+                job.value = CACHE.get(key, lambda: make(job.report), job.report)
         except _Dropped:
             return
         except InputError as error:
             job.error = str(error)
-        except Exception:
-            logging.getLogger("knnviz").exception("Background work failed")
-            job.error = "knnviz could not work this out. Try other settings."
         self._on_done()

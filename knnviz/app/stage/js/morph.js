@@ -3,7 +3,13 @@
 export function morph(parent, html, mayOverwrite) {
   const template = document.createElement("template");
   template.innerHTML = html;
+  const around = [];
+  for (let node = document.activeElement; parent.contains(node); node = node.parentElement) around.push(node);
   morphChildren(parent, template.content, mayOverwrite);
+  if (around[0]?.isConnected === false) { // the keyboard carries on from the nearest control that is left
+    const left = around.find((node) => node.isConnected && node.querySelector("button"));
+    (left?.querySelector("button.primary") ?? left?.querySelector("button"))?.focus({ preventScroll: true });
+  }
 }
 
 const keyOf = (node) => `${node.nodeName}#${node.id ?? ""}`;

@@ -2,7 +2,6 @@
 import { Painter, decodeImages } from "./painter.js";
 import { insideOf, paintFrame } from "./frame.js";
 
-const LOWER_LAYERS = ["regions", "points", "mistakes"];
 const STALE_AFTER = 150; // ms; a layer that is being remade fades when its successor takes longer
 
 export class Plot {
@@ -89,11 +88,7 @@ export class Plot {
 
   paint() {
     if (!this.frame || !this.isDirty) return;
-    if (this.lowerIsDirty) {
-      const painter = this.cleared(0);
-      for (const layer of LOWER_LAYERS) painter.paint(this.layers[layer] ?? [], this.stale.has(layer) ? 0.25 : 1);
-      paintFrame(painter, this.frame);
-    }
+    if (this.lowerIsDirty) this.paintLower(this.cleared(0));
     this.isDirty = this.lowerIsDirty = false;
     const halo = { type: "Dots", at: [this.highlighted], radius: 16, shape: "circle", colour: "accent", hollow: true, width: 4 };
     const marks = [...(this.layers.overlay ?? []), ...(this.highlighted ? [halo] : [])];
@@ -101,6 +96,14 @@ export class Plot {
     // With an inset, the counts are written there, where they have room.
     this.cleared(1).paint(loupe ? marks.filter((mark) => mark.type !== "Labels") : marks);
     if (loupe) this.paintLoupe(loupe, marks);
+  }
+
+  paintLower(painter) {
+    const isCurve = this.layers.regions?.[0]?.type === "Lines"; // a prediction curve goes over the points
+    for (const layer of isCurve ? ["points", "regions"] : ["regions", "points", "mistakes"]) {
+      painter.paint(this.layers[layer] ?? [], this.stale.has(layer) ? 0.25 : 1);
+    }
+    paintFrame(painter, this.frame);
   }
 
   paintLoupe({ view, corners }, marks) {
@@ -165,8 +168,7 @@ export class Plot {
     const size = Math.min(16, (16 * width) / painter.measure(caption, 17));
     painter.text(caption, 12, 22, { size, align: "left", bold: true });
     context.translate(12, 42);
-    for (const layer of LOWER_LAYERS) painter.paint(this.layers[layer] ?? []);
-    paintFrame(painter, this.frame);
+    this.paintLower(painter);
     context.drawImage(this.canvases[1], 0, 0, width, height);
     return new Promise((resolve) => canvas.toBlob(resolve));
   }

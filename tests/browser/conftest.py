@@ -1,0 +1,167 @@
+"""These tests fail, and never skip, when there is no browser."""
+
+import io
+import json
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser import rig
+
+expect.set_options(timeout=20_000)
+
+
+class App:
+    """One tab, driven as a user would."""
+
+    def __init__(self, page, address):
+        self.page, self.address, self.errors, self.requests, self.views = page, address, [], [], {}
+        page.set_default_timeout(30_000)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("websocket", self._listen)
+        self.result, self.score, self.notice = (
+            page.get_by_test_id(f"knn-{name}") for name in ("result", "score", "notice")
+        )
+
+    def _listen(self, socket):
+        """Note each plot's view and size as they go by, to know where a value lies on screen."""
+        self.requests.append(socket.url.replace("ws", "http", 1))
+
+        def received(text):
+            parts = json.loads(text)["parts"]
+            self.views |= {
+                name.split(".")[0]: part["view"]
+                for name, part in parts.items()
+                if part and "view" in part and name.endswith(".frame")
+            }
+
+        if socket.url.endswith("/stage"):
+            socket.on("framereceived", received)
+            socket.on("framesent", lambda text: text[0] == "{" and setattr(self, "sizes", json.loads(text)["sizes"]))
+
+    def open(self, link=""):
+        self.page.goto(f"{self.address}/{link}")
+        return self.settle()
+
+    def settle(self):
+        for _ in range(2):
+            self.page.wait_for_selector('[data-test-script-state="notRunning"]')
+            self.page.wait_for_selector('.knn[data-busy="false"]', state="attached")
+            self.page.wait_for_timeout(80)
+        return self
+
+    @property
+    def link(self):
+        self.settle()
+        return dict(parse_qsl(urlsplit(self.page.url).query, keep_blank_values=True))
+
+    @property
+    def query(self):
+        self.settle()
+        return [float(value) for value in self.result.get_attribute("data-query").split(",")]
+
+    def pixel(self, x, y, plot="main"):
+        """The inside of a plot ends 4 pixels from its right edge and 44 from its bottom."""
+        box, (width, height) = self.page.locator(f"[data-plot={plot}]").bounding_box(), self.sizes[plot]
+        (left, right), (bottom, top) = self.views[plot]
+        return (
+            box["x"] + round(box["width"]) - 4 - width * (right - x) / (right - left),
+            box["y"] + round(box["height"]) - 44 - height * (y - bottom) / (top - bottom),
+        )
+
+    def click_at(self, x, y, plot="main"):
+        self.page.mouse.click(*self.pixel(x, y, plot))
+        self.settle()
+
+    def drag(self, start, end, plot="main"):
+        self.page.mouse.move(*self.pixel(*start, plot))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.pixel(*end, plot), steps=6)
+        self.page.mouse.up()
+        self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+        self.settle()
+
+    def menu(self, name):
+        summary = self.page.locator(".knn summary", has_text=name)
+        if summary.locator("..").get_attribute("open") is None:
+            summary.click()
+
+    def choose(self, label, option):
+        """From a select box in the sidebar."""
+        box = self.page.get_by_test_id("stSidebar").get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Escape")
+        self.page.wait_for_timeout(150)
+        self.settle()
+
+    def go(self, page):
+        self.page.get_by_role("link", name=page, exact=True).click()
+        self.page.wait_for_timeout(300)
+        self.settle()
+
+    def upload(self, text, name="table.csv", box="upload"):
+        content = text if isinstance(text, bytes) else text.encode()
+        field = self.page.locator(f".st-key-{box}-box input[type=file]")
+        old = field.element_handle()
+        field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+        self.page.wait_for_function("old => !old.isConnected", arg=old)
+        self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).click()
+        return started.value.path().read_bytes()
+
+    def picture(self, plot="main"):
+        self.settle()
+        return np.array(Image.open(io.BytesIO(self.page.locator(f"[data-plot={plot}]").screenshot())).convert("RGB"))
+
+    def colour_at(self, x, y):
+        self.settle()
+        return Image.open(io.BytesIO(self.page.screenshot())).convert("RGB").getpixel(tuple(map(int, self.pixel(x, y))))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield rig.launch(playwright, "--disable-webgl", "--disable-3d-apis")  # the app must draw without it
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    log = tmp_path_factory.mktemp("server") / "log"
+    with log.open("w") as file, rig.serve(stderr=file) as (address, _):
+        yield address
+    assert "Traceback" not in log.read_text()
+
+
+@pytest.fixture
+def new_app(browser, server):
+    apps = []
+
+    def new(address=server, **options):
+        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+        apps.append(App(context.new_page(), address))
+        return apps[-1]
+
+    yield new
+    for app in apps:
+        app.page.context.close()
+    for app in apps:
+        assert not app.errors
+        origin = "/".join(app.address.split("/")[:3])
+        assert not [url for url in app.requests if not url.startswith((origin, "data:", "blob:", "file:"))]
+
+
+@pytest.fixture
+def app(new_app):
+    return new_app()
