@@ -20,7 +20,7 @@ def numbers(case: Case, X: pd.DataFrame) -> np.ndarray:
     """The table as scikit-learn needs it: categories as codes under Hamming, else one-hot. This is never timed."""
     if case.metric == "hamming":
         return np.column_stack([X[name].cat.codes if X[name].dtype == "category" else X[name] for name in X]) * 1.0
-    return pd.get_dummies(X, dtype=float).to_numpy(float)
+    return np.ascontiguousarray(pd.get_dummies(X, dtype=float), float)
 
 
 def fastest(case: Case, X: np.ndarray, y: np.ndarray, queries: np.ndarray, jobs: int = CORES) -> Pipeline:

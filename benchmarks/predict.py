@@ -1,7 +1,8 @@
 """Batch `predict`, beside scikit-learn's fastest `algorithm`; and the cost of explaining one query.
 
 Timed on both sides: fitting a fresh model and predicting new rows from the same distribution (20,000 of them up to
-8 features, 2,000 on wide tables). `explain` is timed on a fitted model, as the app uses it, and has no peer.
+8 features, 2,000 on wide tables). Both get the same array, except that categories reach ours as they are and the
+peer already encoded. `explain` is timed on a fitted model, as the app uses it, and has no peer.
 """
 
 from collections.abc import Iterator
@@ -71,11 +72,12 @@ def measure(case: Case) -> Result:
     narrow, size = case.features <= 8, case.rows
     X, y = case.table(extra=20_000 if narrow else 2_000)
     table = peer.numbers(case, X)
-    training, queries, y = X[:size], X[size:], y[:size]
+    given = X if case.shape in ("categories", "mixed") else table
+    training, queries, y = given[:size], given[size:], y[:size]
     ours, predicted = timed(lambda: case.model().fit(training, y).predict(queries))
     pipeline = peer.fastest(case, table[:size], y, table[size:])
     theirs, expected = timed(lambda: clone(pipeline).fit(table[:size], y).predict(table[size:]))
-    peer.check_predictions(case, case.model().fit(training, y), queries, predicted, expected)
+    peer.check_predictions(case, case.model().fit(X[:size], y), X[size:], predicted, expected)
     return Result("Batch predict" if narrow else "Batch predict, wide tables", str(case), ours, theirs)
 
 

@@ -26,7 +26,9 @@ def lengthwise(matrix: Array) -> Array:
 def pick(matrix: Array, columns: Ints) -> Array:
     """`np.take_along_axis(matrix, columns, 1)`."""
     rows = np.arange(len(matrix))[:, None]
-    if matrix.flags.f_contiguous:
+    if len(matrix) == 1:
+        flat, places = matrix[0], columns
+    elif matrix.flags.f_contiguous:
         flat, places = matrix.T.ravel(), columns * len(matrix) + rows
     else:
         flat, places = matrix.ravel(), columns + rows * matrix.shape[1]
@@ -61,16 +63,28 @@ def kth_smallest(values: Floats, counts: Ints | None, k: int) -> Floats:
         return np.where(too_few == last, pick(values, pick(order, last[:, None]))[:, 0], np.inf)
     if k > values.shape[1]:
         return np.full(len(values), np.inf)
-    found: Floats
-    if k == 1:
-        found = values.min(axis=1)
-    elif k == values.shape[1]:
-        found = values.max(axis=1)
-    else:
-        found = values.copy()
-        found.partition(k - 1, axis=1)
-        found = found[:, k - 1].copy()
-    return found
+    from_top = values.shape[1] - k + 1
+    if min(k, from_top) * values.shape[1] <= 48 and len(values) >= 2048:
+        return (
+            _ranked(values, k, np.minimum, np.maximum)
+            if k < from_top
+            else _ranked(values, from_top, np.maximum, np.minimum)
+        )
+    copy = values.copy()
+    copy.partition(k - 1, axis=1)
+    return copy[:, k - 1].copy()
+
+
+def _ranked(values: Floats, rank: int, better: np.ufunc, worse: np.ufunc) -> Floats:
+    """An insertion sort of all rows at once, which keeps only the best few. It beats `partition` on short rows."""
+    best: list[Floats] = []
+    for column in values.T:
+        for place, held in enumerate(best):
+            best[place] = better(held, column)
+            if place + 1 < rank:
+                column = worse(held, column)
+        best = [*best, column][:rank]
+    return best[-1]
 
 
 def smallest(matrix: Array, count: int) -> tuple[Ints, Floats]:

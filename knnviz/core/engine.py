@@ -37,7 +37,9 @@ class Examples:
         return len(self.rows)
 
     def take(self, rows: Array) -> "Examples":
-        return Examples(self.schema, self.rows[rows], self.targets[rows], self.classes)
+        """By positions, or by a mask."""
+        positions = np.arange(len(self))[rows]
+        return Examples(self.schema, self.rows.take(positions, axis=0), self.targets[positions], self.classes)
 
     def decode(self, predictions: Array) -> Array:
         return predictions if self.classes is None else self.classes[predictions]

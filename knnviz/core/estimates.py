@@ -48,7 +48,7 @@ class Product:
 
     def __init__(self, points: Floats, by_query: bool) -> None:
         rows, coordinates = points.shape
-        self.block = max(min(_CELLS // rows, 2**30 // points.size), min(32, 2**24 // rows), 1)
+        self.block = max(min(_CELLS // rows, 2**31 // points.size), min(32, 2**24 // rows), 1)
         self._centre, self._by_query = _centre(points), by_query
         self._discount = 1 - (coordinates + 8) * _EPSILON
         self._factors = map_rows(lambda part: self._factors_of(part - self._centre, 1, -2), points)

@@ -1,7 +1,6 @@
 """One prediction with all of its working."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from knnviz.core.arrays import Array, Bools, Floats, Ints
 from knnviz.core.engine import Engine
 from knnviz.core.neighbours import Neighbours
+from knnviz.core.parallel import lazy
 from knnviz.core.seats import contenders, shares
 from knnviz.core.voting import TIE_BREAKS, ClassVoter
 
@@ -56,7 +56,7 @@ class Explanation:
         """The k-th distance."""
         return float(self.distances[min(self.k, len(self.distances)) - 1])
 
-    @cached_property
+    @lazy
     def terms(self) -> Floats:
         """(neighbours, features): what each feature adds inside the metric's formula."""
         return self.engine.space.terms(self.engine.examples.rows[self.neighbours], self.query)

@@ -1,5 +1,6 @@
 """The public estimators. They follow scikit-learn's conventions without needing it."""
 
+from functools import cache
 from inspect import signature
 from typing import Any, ClassVar, Self
 
@@ -69,7 +70,12 @@ class KNN:
         return self.engine.examples.schema.encode(X)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in signature(type(self)).parameters}
+        return {name: getattr(self, name) for name in self._parameters()}
+
+    @classmethod
+    @cache
+    def _parameters(cls) -> tuple[str, ...]:
+        return tuple(signature(cls).parameters)
 
     def set_params(self, **params: Any) -> Self:
         known = self.get_params()

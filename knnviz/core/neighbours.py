@@ -1,11 +1,11 @@
 """What a search finds, and when two distances count as equal."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats, Ints, kth_smallest, lengthwise, pick, take_rows
+from knnviz.core.parallel import lazy
 
 TOLERANCE = 1e-9  # distances, and vote totals, within this relative difference are equal
 
@@ -56,7 +56,7 @@ class Neighbours:
             self.kths[k] = kth_smallest(self.distances, self.counts, k)[:, None]
         return self.kths[k]
 
-    @cached_property
+    @lazy
     def nearest(self) -> Floats:
         """(queries, 1): the shortest distance."""
         return self.distances[:, :1] if self.ascending else self.distances.min(axis=1, keepdims=True)

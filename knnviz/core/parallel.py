@@ -4,8 +4,8 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,6 +29,12 @@ _worker = threading.local()
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()
 _blas_users = 0
+
+
+class lazy(cached_property[Result]):
+    """`cached_property` without its lock, which on Python 3.11 makes all instances of a class wait for each other."""
+
+    lock = property(lambda _: nullcontext(), lambda *_: None)
 
 
 def ignore_progress(_share: float) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from knnviz.core.arrays import Floats
 from knnviz.core.encoding import Feature
 from knnviz.core.engine import Engine
-from knnviz.core.parallel import map_rows
+from knnviz.core.parallel import lazy, map_rows
 from knnviz.core.search import Index
 from knnviz.core.slices import Slice
 from knnviz.core.spaces import HammingSpace
@@ -83,7 +82,7 @@ class Plane:
         queries[:, self.axes] = values
         return queries
 
-    @cached_property
+    @lazy
     def reduced(self) -> tuple[Index, Slice]:
         """An index that answers for this plane, and how queries are placed for it."""
         engine = self.engine

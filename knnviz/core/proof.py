@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from knnviz.core.arrays import Array, Bools, Floats, Ints, kth_smallest
+from knnviz.core.arrays import Array, Bools, Floats, Ints, flatten_alike, kth_smallest
 from knnviz.core.neighbours import Neighbours, margin
+from knnviz.core.parallel import lazy
 from knnviz.core.voting import ClassVoter, class_totals
 
 
@@ -24,25 +24,25 @@ class Spans:
     unlisted: Floats  # the least distance of any entry that is not listed
     floors: Floats  # at least those of the tile's pixels
 
-    @cached_property
+    @lazy
     def _farthest_edge(self) -> Floats:
         return kth_smallest(self.most, self.counts, self.k)[:, None]
 
-    @cached_property
+    @lazy
     def _margin(self) -> Floats:
         return 2 * margin(np.maximum(np.abs(self._farthest_edge), np.abs(self.least.min(axis=1)[:, None])), self.floors)
 
-    @cached_property
+    @lazy
     def possible(self) -> Bools:
         """The entries that may have a seat somewhere in the tile."""
         return self.least <= self._farthest_edge + self._margin
 
-    @cached_property
+    @lazy
     def complete(self) -> Bools:
         """(tiles,): whether every neighbour of every pixel is listed."""
         return (self.unlisted > self._farthest_edge + self._margin)[:, 0]
 
-    @cached_property
+    @lazy
     def seated(self) -> Bools:
         """The entries that have whole seats everywhere in the tile."""
         first_left_out = np.minimum(kth_smallest(self.least, self.counts, self.k + 1)[:, None], self.unlisted)
@@ -51,6 +51,26 @@ class Spans:
     def rows(self, entries: Bools) -> Array:
         """(tiles, width): the rows that the chosen entries stand for."""
         return entries if self.counts is None else entries * self.counts
+
+    def merged(self, averaged: bool) -> tuple[Array, Ints]:
+        """Targets and counts that give the same votes under uniform weights, where most counts are zero.
+
+        Of the entries that are always seated and never their class's nearest, one per class stands for all.
+        When `averaged`, all are of one class, and the one that stays takes their mean.
+        """
+        tiles, width = self.entries.shape
+        groups = np.arange(tiles)[:, None] + tiles * (np.zeros_like(self.entries) if averaged else self.targets)
+        nearest, first = np.full(groups.max() + 1, np.inf), np.full(groups.max() + 1, width)
+        np.minimum.at(nearest, *flatten_alike(groups, self.most))
+        alike = self.seated & (self.least > nearest[groups] + self._margin)
+        np.minimum.at(first, *flatten_alike(groups, np.where(alike, np.arange(width), width)))
+        stays, rows = first[groups] == np.arange(width), self.rows(alike)
+        totals = np.bincount(*flatten_alike(groups, rows))[groups].astype(np.intp)
+        counts = np.where(stays, totals, self.rows(self.possible & ~alike))
+        if not averaged:
+            return self.targets, counts
+        means = (rows * self.targets).sum(axis=1, keepdims=True) / np.maximum(totals, 1)
+        return np.where(stays, means, self.targets), counts
 
     def certain_values(self, decide: Callable[[Neighbours], Array]) -> tuple[Bools, Array]:
         """(tiles,): whether all pixels have the very same neighbours; and what `decide` makes of those."""

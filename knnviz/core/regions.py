@@ -14,6 +14,7 @@ from knnviz.core.parallel import Progress, ignore_progress
 from knnviz.core.plane import Bounds, Plane
 from knnviz.core.spaces import FunctionSpace
 from knnviz.core.tiles import Decide, Prove, Tiling
+from knnviz.core.twins import paint_twins
 from knnviz.core.voting import ClassVoter, Voter
 from knnviz.errors import InputError
 
@@ -99,14 +100,15 @@ def _on_grid(
     dtype: np.dtype[Any],
     progress: Progress,
 ) -> Array:
+    """Snapped axes repeat a few values, which are worked out only once. So is y, when the plane has no such axis."""
     engine = plane.engine
     check_k(k, len(engine.examples))
-    if not (np.diff(x) > 0).all() or not (np.diff(y) > 0).all():  # snapped axes repeat a few values
-        (x, columns), (y, rows) = np.unique(x, return_inverse=True), np.unique(y, return_inverse=True)
-        return _on_grid(plane, x, y, k, decide, prove, dtype, progress).take(columns, axis=1)[rows]
+    (x, columns), (y, rows) = (np.unique(line, return_inverse=True) for line in (x, y * (len(plane.axes) - 1)))
     if isinstance(engine.space, FunctionSpace):
         pixels = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)[:, : len(plane.axes)]
-        return engine.map(plane.queries(pixels), k, decide, progress).reshape(len(y), len(x))
-    categorical = [*engine.space.norm.categorical[plane.axes], True]
-    flat = [categorical[axis] or len(line) == 1 for axis, line in enumerate((x, y))]
-    return Tiling(*plane.reduced, (x, y), k, decide, progress).fill(dtype, prove, flat)
+        values = engine.map(plane.queries(pixels), k, decide, progress).reshape(len(y), len(x))
+    elif len(plane.axes) == 2 and engine.space.norm.categorical[plane.axes].all():
+        values = paint_twins(plane, x, y, k, decide, progress)
+    else:
+        values = Tiling(plane, x, y, k, decide, prove, progress).fill(dtype)
+    return values.take(columns, axis=1)[rows]

@@ -34,16 +34,12 @@ class Route(Protocol):
 
 
 def best_route(points: Floats, norm: Norm) -> Route:
-    """A tree's work about doubles with each coordinate, and a matrix's grows with the rows."""
-    rows, coordinates = points.shape
+    """A matrix's work grows with the rows, and a tree's by some factor with each coordinate."""
+    rows, coordinates, p = len(points), points.shape[1] - (norm.shift is not None), norm.p  # a sphere has one fewer
     if norm.categorical.any() or coordinates > 16:
         return MatrixRoute(points, norm)
-    if norm.p == 2:
-        break_even = 128 * 2.0**coordinates
-    elif norm.p in (1, np.inf):
-        break_even = 8 * (3.0 if norm.p == 1 else 2.0) ** coordinates
-    else:  # powers are slow in a matrix; below p = 1, though, a tree's bound is loose
-        break_even = 8 * (2 * coordinates ** max(1 / norm.p - 1, 0) ** 0.5) ** coordinates
+    growth = 2.0 if p >= 2 else 3.0 if p >= 1 else 2 * coordinates ** ((1 / p - 1) / 2)  # its bound gets ever looser
+    break_even = (128 if p == 2 else 8) * growth**coordinates  # only Euclidean matrices are really quick
     return TreeRoute(points, norm) if rows > break_even else MatrixRoute(points, norm)
 
 

@@ -1,10 +1,9 @@
 """Filling and normalization, fitted on training rows only."""
 
-from functools import cached_property
-
 import numpy as np
 
 from knnviz.core.arrays import ROUNDING, Bools, Floats
+from knnviz.core.parallel import lazy
 
 SCALINGS = {"none": "None", "minmax": "Min–max", "zscore": "Z-score"}
 
@@ -30,7 +29,7 @@ class Scaler:
         self.offset: Floats = np.where(categorical, 0.0, offset)
         self.scale: Floats = np.where(self.varies & (scale > 0), scale, 1.0)
 
-    @cached_property
+    @lazy
     def medians(self) -> Floats:
         known = (column[~np.isnan(column)] for column in self._rows.T)
         return np.array([np.median(values) if len(values) else 0.0 for values in known])
@@ -43,7 +42,7 @@ class Scaler:
     def apply(self, rows: Floats) -> Floats:
         return (self.fill(rows) - self.offset) / self.scale
 
-    @cached_property
+    @lazy
     def rounding(self) -> Floats:
         """How far rounding may move a scaled value, per unit of its size. A constant feature moves all rows alike."""
         return ROUNDING * self.varies / self.scale

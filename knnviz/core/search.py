@@ -1,14 +1,13 @@
 """Exact neighbour search, with every row that ties at the k-th distance included."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats, Ints, lengthwise
 from knnviz.core.neighbours import Neighbours
 from knnviz.core.norms import FunctionNorm, Norm
-from knnviz.core.parallel import BLOCK_CELLS, CORES, Progress, blocks, ignore_progress, map_rows, parallel_map
+from knnviz.core.parallel import BLOCK_CELLS, CORES, Progress, blocks, ignore_progress, lazy, map_rows, parallel_map
 from knnviz.core.routes import Lookup, Route, best_route
 
 
@@ -40,7 +39,7 @@ class Index:
     def per_row(self, per_entry: Array) -> Array:
         return per_entry if self._entry_of_row is None else per_entry.take(self._entry_of_row, axis=0)
 
-    @cached_property
+    @lazy
     def _rows_by_entry(self) -> tuple[Ints, Ints]:
         """The rows, grouped by entry, and where each entry's group ends."""
         assert self._entry_of_row is not None and self.counts is not None
@@ -69,7 +68,7 @@ class Index:
             return done
 
         route = self.route(len(queries), k)
-        size = min(route.block(k) if route else len(queries), max(-(-len(queries) // CORES), 2**13 // (k + 10), 1))
+        size = min(route.block(k) if route else len(queries), max(-(-len(queries) // CORES), 2**15 // (k + 10), 1))
         batches = [batch for done in parallel_map(run, blocks(len(queries), size)) for batch in done]
         results = np.empty((len(queries), *batches[0][1].shape[1:]), batches[0][1].dtype)
         for chosen, result in batches:
@@ -78,8 +77,10 @@ class Index:
 
     def search(self, queries: Floats, floors: Floats, k: int) -> Iterator[tuple[Ints, Neighbours]]:
         """Batches of (positions in `queries`, their neighbours). Only queries with a tie at the edge search again."""
-        lookup = self.open(queries, k)
-        width = k + 1 if lookup else len(self.points)
+        route = None if np.isinf(queries).any() else self.route(len(queries), k)
+        lookup = route.open(queries) if route else None
+        width = 3 * k + 8 if self.norm.categorical.all() else k + 1  # counts of differences nearly always tie
+        width = width if lookup else len(self.points)
         pending = np.arange(len(queries))
         while len(pending):
             width = width if 2 * width < len(self.points) else len(self.points)
@@ -113,12 +114,8 @@ class Index:
     def all_entries(self, queries: int) -> Ints:
         return lengthwise(np.broadcast_to(np.arange(len(self.points)), (queries, len(self.points))))
 
-    def open(self, queries: Floats, k: int) -> Lookup | None:
-        """None when it is best to measure every entry."""
-        route = None if np.isinf(queries).any() else self.route(len(queries), k)
-        return route.open(queries) if route else None
-
     def route(self, queries: int, k: int) -> Route | None:
+        """None when it is best to measure every entry."""
         size = len(self.points)
         if isinstance(self.norm, FunctionNorm) or size <= 2 * k + 16 or queries * size <= 2048:
             return None
@@ -129,8 +126,11 @@ class Index:
         """The exact lengths from each query to its `entries`."""
         if len(entries) > entries.shape[1]:
             return self.norm.lengths(self.points.take(entries.T, axis=0).swapaxes(0, 1), queries)
-        parts = blocks(entries.shape[1], BLOCK_CELLS // queries.size)
-        return np.hstack([self.norm.lengths(self.points.take(entries[:, part], axis=0), queries) for part in parts])
+
+        def measure_part(part: slice) -> Floats:
+            return self.norm.lengths(self.points.take(entries[:, part], axis=0), queries)
+
+        return np.hstack(parallel_map(measure_part, blocks(entries.shape[1], 2 * BLOCK_CELLS // queries.size)))
 
 
 def find_repeats(rows: Floats, tags: Array | None) -> tuple[Ints, Ints] | None:
@@ -138,8 +138,7 @@ def find_repeats(rows: Floats, tags: Array | None) -> tuple[Ints, Ints] | None:
 
     Rows with different `tags` are of different kinds.
     """
-    glimpse = rows.shape[1] // 8
-    if glimpse > 1 and not _often_repeats(map_rows(_hash, rows[:, ::glimpse])):
+    if not _often_repeats(rows[:, 0]):
         return None
     hashes = map_rows(_hash, rows)
     if tags is not None:
@@ -162,6 +161,6 @@ def _hash(rows: Floats) -> Array:
     return hashes
 
 
-def _often_repeats(hashes: Array) -> bool:
-    ordered = np.sort(hashes)
-    return bool(np.count_nonzero(ordered[1:] == ordered[:-1]) >= max(len(hashes) // 10, 1))
+def _often_repeats(values: Array) -> bool:
+    ordered = np.sort(values)
+    return bool(np.count_nonzero(ordered[1:] == ordered[:-1]) >= max(len(values) // 10, 1))

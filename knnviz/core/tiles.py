@@ -7,7 +7,7 @@ and a large one is split. Only pixels whose tile's shortlist stays too short sea
 A batch of tiles is laid out as (entries, y, x, tiles).
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from math import gamma, prod
@@ -17,52 +17,66 @@ import numpy as np
 from knnviz.core.arrays import Array, Bools, Floats, Ints, pick
 from knnviz.core.neighbours import Neighbours
 from knnviz.core.norms import lp_combine
-from knnviz.core.parallel import BLOCK_CELLS, CORES, Progress, parallel_map
+from knnviz.core.parallel import BLOCK_CELLS, CORES, Progress, blocks, parallel_map
+from knnviz.core.plane import Plane
 from knnviz.core.proof import Spans
-from knnviz.core.routes import best_route
-from knnviz.core.search import Index
-from knnviz.core.slices import Placed, Slice
+from knnviz.core.routes import Route, best_route
+from knnviz.core.slices import Placed
+from knnviz.core.voting import MeanVoter, MedianVoter
 
 Decide = Callable[[Neighbours], Array]  # -> (queries,)
 Prove = Callable[[Spans], tuple[Bools, Array]]  # -> (tiles,): which have one value throughout, and that value
 
 LARGEST, MEASURED, SMALLEST = 32, 8, 4  # sides of tiles, in pixels
+MERGED_K = 64  # from here on, it pays to merge the entries that are always seated
 
 
 class Tiling:
-    """`lines` holds the ascending values along x and y. `shape` is the (height, width) of a batch's tiles."""
+    """`x` and `y` ascend. `decide` gives the value of a pixel, and `prove` that of a whole tile."""
 
     def __init__(
-        self, index: Index, cut: Slice, lines: Sequence[Floats], k: int, decide: Decide, progress: Progress
+        self, plane: Plane, x: Floats, y: Floats, k: int, decide: Decide, prove: Prove | None, progress: Progress
     ) -> None:
-        self.index, self.cut, self.k, self.decide, self.progress = index, cut, k, decide, progress
-        self.x, self.y = lines
-        self.norm = norm = index.norm
+        self.x, self.y, self.k, self.decide, self.prove, self.progress = x, y, k, decide, prove, progress
+        self.index, self.cut = plane.reduced
+        self.norm = norm = self.index.norm
+        self._voter = plane.engine.voter
         self._metric = replace(norm, p=max(norm.p, 1.0))  # obeys the triangle inequality, and is never longer
-        self._route = index.route(BLOCK_CELLS, k) if norm.p >= 1 else best_route(index.points, self._metric)
+        # Two categories are never near, so along their axis a tile is one pixel long. Of very many categories, though,
+        # each has so few rows that it is better to share a list of all rows.
+        categorical = [*plane.engine.space.norm.categorical[plane.axes], False]
+        self._flat = [len(line) == 1 or (categorical[axis] and len(line) <= 100) for axis, line in enumerate((x, y))]
+        self._route: Route | None = None
+        if all(self._flat[axis] for axis in (0, 1) if categorical[axis]):
+            self._route = (
+                self.index.route(BLOCK_CELLS, k) if norm.p >= 1 else best_route(self.index.points, self._metric)
+            )
         self._done = 0  # pixels
 
-    def fill(self, dtype: np.dtype[np.generic], prove: Prove | None, flat: Sequence[bool]) -> Array:
-        """(y, x). Along a `flat` axis, tiles are one pixel long."""
+    def fill(self, dtype: np.dtype[np.generic]) -> Array:
+        """(y, x)"""
         height, width = len(self.y), len(self.x)
-        size = LARGEST if prove else MEASURED
-        shape = (1 if flat[1] else size, 1 if flat[0] else size)
+        size = LARGEST if self.prove else MEASURED
+        shape = self._shape(size)
         waiting = np.ones((-(-height // shape[0]), -(-width // shape[1])), bool)
         values = np.empty((len(waiting) * shape[0], waiting.shape[1] * shape[1]), dtype)
+        alone = np.full(values.shape, shape == (1, 1))  # the pixels that must search for themselves
         while shape != (1, 1) and waiting.any():
             tiles, listed = np.argwhere(waiting), self._list_width(size)
-            count = -(-len(tiles) // self._batch(listed))
-            count = count if count == 1 and len(tiles) < 512 else count + -count % CORES
-            settle = partial(self._settle, values, waiting, shape, listed, prove if size > SMALLEST else None)
-            parallel_map(settle, [tiles[start::count] for start in range(min(count, len(tiles)))])
-            size = size // 2 if size > SMALLEST else 1
-            whole, shape = shape, (min(shape[0], size), min(shape[1], size))
+            most = min(BLOCK_CELLS // 2 // listed, max(len(tiles) // CORES + 1, 256))
+            count = len(blocks(len(tiles), min(most, self._route.block(listed)) if self._route else most))
+            settle = partial(self._settle, _by_tile(values, shape), _by_tile(alone, shape), waiting, listed)
+            parallel_map(settle, [tiles[start::count] for start in range(count)])
+            size, whole, shape = size // 2, shape, self._shape(size // 2)
             waiting = waiting.repeat(whole[0] // shape[0], axis=0).repeat(whole[1] // shape[1], axis=1)
             waiting = waiting[: -(-height // shape[0]), : -(-width // shape[1])]
-        if waiting.any():
-            rows, columns = np.divmod(np.flatnonzero(waiting), width)
+        rows, columns = np.divmod(np.flatnonzero(alone[:height, :width]), width)
+        if len(rows):
             values[rows, columns] = self._search(self.cut.place([self.x[columns], self.y[rows]]))
         return values[:height, :width]
+
+    def _shape(self, size: int) -> tuple[int, int]:
+        return 1 if self._flat[1] else size, 1 if self._flat[0] else size
 
     def _list_width(self, size: int) -> int:
         width = (self.k + self.k // 4 + 8) * (2 if size == SMALLEST else 1)
@@ -71,39 +85,47 @@ class Tiling:
             width = int(width * gamma(1 + coordinates / p) / gamma(1 + 1 / p) ** coordinates / gamma(1 + coordinates))
         return width if self._route and 2 * width < len(self.index.points) else len(self.index.points)
 
-    def _batch(self, listed: int) -> int:
-        most = max(BLOCK_CELLS // 2 // listed, 1)
-        return min(most, self._route.block(listed)) if self._route and listed < len(self.index.points) else most
-
-    def _settle(
-        self, values: Array, waiting: Bools, shape: tuple[int, int], listed: int, prove: Prove | None, tiles: Ints
-    ) -> None:
-        """Fill those of the `tiles` (tiles, 2) that can be, and mark them as no longer `waiting`."""
-        by_tile = values.reshape(-1, shape[0], values.shape[1] // shape[1], shape[1]).swapaxes(1, 2)
+    def _settle(self, values: Array, alone: Bools, waiting: Bools, listed: int, tiles: Ints) -> None:
+        """Deal with those of the `tiles` (tiles, 2) that need no splitting, and mark them as no longer `waiting`."""
+        height, width = values.shape[2:]
+        size, (rows, columns) = max(height, width), tiles.T
 
         def finish(chosen: Bools | Ints, pixels: Array) -> None:
-            rows, columns = tiles[chosen].T
-            by_tile[rows, columns], waiting[rows, columns] = pixels, False
-            self._done += len(rows) * shape[0] * shape[1]
+            values[rows[chosen], columns[chosen]] = pixels
+            self._done += len(pixels) * height * width
             self.progress(min(self._done / values.size, 1.0))
 
-        y = self.y.take(tiles[:, 0] * shape[0] + np.arange(shape[0])[:, None], mode="clip")[:, None]
-        x = self.x.take(tiles[:, 1] * shape[1] + np.arange(shape[1])[:, None], mode="clip")[None]
-        spans = self._spans(x, y, listed)
-        proved, answers = prove(spans) if prove else (np.zeros(len(tiles), bool), np.empty(len(tiles), values.dtype))
-        finish(proved, answers[proved, None, None])
-        if max(shape) > MEASURED:
-            return
-        needs = spans.possible.sum(axis=1)
-        rest = np.flatnonzero(spans.complete & ~proved)
-        rest = rest[np.argsort(-needs[rest])]  # so that the tiles of a batch need about equally many entries
-        entries = pick(spans.entries[rest], spans.least[rest].argsort(axis=1))
-        while len(rest):
-            need = needs[rest[0]]
-            count = max(BLOCK_CELLS // (need * shape[0] * shape[1]), 1)
-            chosen, rest = rest[:count], rest[count:]
-            finish(chosen, self._measure(x.take(chosen, 2), y.take(chosen, 2), entries[:count, :need].T))
-            entries = entries[count:]
+        y = self.y.take(rows * height + np.arange(height)[:, None], mode="clip")[:, None]
+        x = self.x.take(columns * width + np.arange(width)[:, None], mode="clip")[None]
+        spans, still_open = self._spans(x, y, listed), np.ones(len(tiles), bool)
+        if self.prove and size > SMALLEST:
+            proved, answers = self.prove(spans)
+            finish(proved, answers[proved, None, None])
+            still_open = ~proved
+        if size <= MEASURED:
+            for chosen, shortlists in self._shortlists(spans, still_open & spans.complete, height * width):
+                finish(chosen, self._measure(x.take(chosen, 2), y.take(chosen, 2), *shortlists))
+            still_open &= ~spans.complete
+            crowded = still_open & ((spans.unlisted <= self.norm.distances(np.zeros(1)))[:, 0] | (size == SMALLEST))
+            alone[rows[crowded], columns[crowded]] = True
+            still_open &= ~crowded
+            self.progress(min(self._done / values.size, 1.0))
+        waiting[rows, columns] = still_open
+
+    def _shortlists(self, spans: Spans, chosen: Bools, pixels: int) -> Iterator[tuple[Ints, list[Array]]]:
+        """Batches of tiles that need about equally many entries, with those entries, their targets and any counts."""
+        targets, counts, needed = spans.targets, spans.counts, spans.possible
+        if self.k >= MERGED_K and not self._voter.by_distance and not isinstance(self._voter, MedianVoter):
+            targets, counts = spans.merged(averaged=isinstance(self._voter, MeanVoter))
+            needed = counts > 0
+        needs, tiles = needed.sum(axis=1), np.flatnonzero(chosen)
+        tiles = tiles[np.argsort(-needs[tiles])]
+        parts = [spans.entries, targets] if counts is None else [spans.entries, targets, counts]
+        while len(tiles):
+            need = needs[tiles[0]]
+            batch, tiles = np.split(tiles, [max(BLOCK_CELLS // (need * pixels), 1)])
+            order = np.argsort(~needed[batch], axis=1, kind="stable")[:, :need]
+            yield batch, [np.ascontiguousarray(pick(part[batch], order).T)[:, None, None] for part in parts]
 
     def _spans(self, x: Floats, y: Floats, listed: int) -> Spans:
         """Shortlist each tile from its centre, and bound the distances within it."""
@@ -139,9 +161,9 @@ class Tiling:
         floors = 2 * _ends(outline.floors)[1][:, None]
         return Spans(self.k, entries, self.index.targets[entries], counts, least, most, unlisted, floors)
 
-    def _measure(self, x: Floats, y: Floats, entries: Ints) -> Array:
-        """(tiles, y, x), from the tiles' `entries` (entries, tiles)."""
-        placed, entries = self.cut.place([x, y]), np.ascontiguousarray(entries)[:, None, None]
+    def _measure(self, x: Floats, y: Floats, entries: Ints, targets: Array, counts: Ints | None = None) -> Array:
+        """(tiles, y, x): every pixel, from its tile's shortlist."""
+        placed = self.cut.place([x, y])
         gaps = [self.norm.gap(j, self.index.points[entries, j], part) for j, part in enumerate(placed.coordinates)]
         pixels = (len(y), x.shape[1], x.shape[2])
 
@@ -151,8 +173,8 @@ class Tiling:
         found = Neighbours(
             entries=np.broadcast_to(0, (prod(pixels), len(entries))),
             distances=by_pixel(self.norm.distances(lp_combine(gaps[::-1], self.norm.p))),
-            targets=by_pixel(self.index.targets[entries]),
-            counts=None if self.index.counts is None else by_pixel(self.index.counts[entries]),
+            targets=by_pixel(targets),
+            counts=None if counts is None else by_pixel(counts),
             floors=np.broadcast_to(placed.floors, pixels).ravel(),
         )
         return self.decide(found).reshape(pixels).transpose(2, 0, 1)
@@ -164,6 +186,11 @@ class Tiling:
             self.progress(done + share * (1 - done))
 
         return self.index.map(_stack(placed.coordinates, count), placed.floors, self.k, self.decide, report)
+
+
+def _by_tile(pixels: Array, shape: tuple[int, int]) -> Array:
+    """A view as (tile row, tile column, y, x)."""
+    return pixels.reshape(-1, shape[0], pixels.shape[1] // shape[1], shape[1]).swapaxes(1, 2)
 
 
 def _stack(coordinates: list[Floats], count: int) -> Floats:

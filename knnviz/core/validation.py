@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +11,7 @@ from knnviz.core.engine import Engine, Examples
 from knnviz.core.folds import TRAINING, Protocol
 from knnviz.core.metrics import Settings, check_k
 from knnviz.core.model import KNN, r_squared
-from knnviz.core.parallel import CORES, Progress, ignore_progress, parallel_map
+from knnviz.core.parallel import CORES, Progress, ignore_progress, lazy, parallel_map
 from knnviz.errors import InputError
 
 USUAL_KS = range(1, 51)
@@ -43,16 +42,16 @@ class Validation:
     def sampled(self) -> bool:
         return len(self.tested) < int(np.count_nonzero(self.folds != TRAINING))
 
-    @cached_property
+    @lazy
     def actual(self) -> Array:
         """The tested rows' class numbers or values."""
         return self.examples.targets[self.tested]
 
-    @cached_property
+    @lazy
     def scores(self) -> Floats:
         return self._over_ks({k: _score(self.actual, found, self.classifies) for k, found in self.encoded.items()})
 
-    @cached_property
+    @lazy
     def spreads(self) -> Floats:
         """The standard error of each score over rows."""
         if self.classifies:
@@ -184,7 +183,8 @@ def validate(
             predictions[:, here] = Engine(training, settings).predict(examples.rows[tested[here]], possible, report).T
         report(1.0)
 
-    if len(done) >= CORES and 2_000 < examples.rows.size < 2**22:  # tiny folds hold the GIL; huge ones, memory
+    pairs = len(tested) // len(done) * examples.rows.size
+    if len(done) >= CORES and pairs > 10**6 and examples.rows.size < 2**22:  # small folds hold the GIL; huge, memory
         parallel_map(test, list(done))
     else:
         for fold in done:

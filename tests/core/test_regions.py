@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from knnviz import InputError, KNNClassifier, KNNRegressor, decision_regions
+from knnviz.core.plane import Plane
+from knnviz.core.regions import paint, paint_margins
 from tests.core.reference import SETTINGS, name_of, random_table, weights_for
 
 
@@ -68,3 +70,68 @@ def test_a_metric_function_has_regions():
 def test_bad_arguments_are_named(bad):
     with pytest.raises(InputError):
         decision_regions(KNNClassifier().fit(*random_table(0, 20, 2)), **bad)
+
+
+def pixels_and_queries(model, axes, through, sizes=(70, 45)):
+    plane = Plane.of(model.engine, axes, model.encode_query(through))
+    x, y = (plane.snap(axis, np.linspace(*plane.extent()[axis], sizes[axis])) for axis in (0, 1))
+    return (plane, x, y, model.k), plane.queries(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
+
+
+def assert_paint_equals_predict(model, axes, through, sizes=(70, 45)):
+    pixels, queries = pixels_and_queries(model, axes, through, sizes)
+    expected = model.engine.predict(queries, np.array([model.k]))
+    np.testing.assert_allclose(paint(*pixels).ravel(), expected.ravel(), atol=1e-9, err_msg=repr(model))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "chebyshev", "dot"])
+@pytest.mark.parametrize(("features", "levels"), [(2, None), (2, 9), (3, 30)])
+@pytest.mark.parametrize("k", [64, 298])
+def test_a_large_k_merges_seats_but_keeps_each_classs_nearest_member(k, features, levels, metric):
+    X, _ = random_table(11, 300, features, levels)
+    y = np.arange(300) % 3  # so that many votes tie
+    for model in (KNNClassifier(k, metric), KNNRegressor(k, metric)):
+        assert_paint_equals_predict(model.fit(X, y), [1, 0], X[0])
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize("classes", [2, 300])
+def test_crowded_tiles_leave_their_pixels_to_search_alone(classes, weights):
+    X, y = random_table(12, 6000, 2, classes=classes)
+    assert_paint_equals_predict(KNNClassifier(4, weights=weights).fit(X, y), [0, 1], X[0], (150, 130))
+
+
+@pytest.mark.parametrize(("features", "levels"), [(2, None), (3, None), (2, 12), (4, 40)])
+def test_hamming_on_the_values_that_occur(features, levels):
+    X, y = random_table(13, 260, features, levels)
+    for model in (KNNClassifier(1, "hamming"), KNNClassifier(3, "hamming"), KNNRegressor(2, "hamming")):
+        assert_paint_equals_predict(model.fit(X, y), [1, 0], X[0])
+
+
+@pytest.mark.parametrize("levels", [4, 300])
+@pytest.mark.parametrize("axes", [("x", "c"), ("c", "x"), ("d", "c")])
+def test_category_axes_equal_predict(axes, levels):
+    table, y = random_table(14, 600, 2)
+    codes = np.random.default_rng(14).integers([levels, 6], size=(600, 2)).astype(str)
+    X = pd.DataFrame({"x": table[:, 0], "c": codes[:, 0], "z": table[:, 1], "d": codes[:, 1]})
+    for weights in ("uniform", "distance"):
+        sizes = (130, 24) if axes[0] == "c" else (24, 130)
+        assert_paint_equals_predict(KNNClassifier(weights=weights).fit(X, y), axes, X.iloc[0], sizes)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize("levels", [None, 6])
+def test_margins_are_the_lead_in_vote_shares(levels, weights):
+    X, y = random_table(15, 40, 3, levels)
+    model = KNNClassifier(weights=weights).fit(X, y)
+    pixels, queries = pixels_and_queries(model, [0, 2], X[0], (160, 120))
+    shares = np.sort(model.predict_proba(queries))
+    np.testing.assert_allclose(paint_margins(*pixels).ravel(), shares[:, -1] - shares[:, -2], atol=1e-9)
+
+
+def test_timestamps_on_an_axis_and_descending_bounds():
+    X, y = random_table(16, 100, 2, 30)
+    X = X * 10 + [1.7e9, 0]
+    model = KNNClassifier(scaling="none").fit(X, y)
+    regions = decision_regions(model, resolution=61, bounds=np.column_stack([X[0] + 15, X[0] - 15]))
+    assert np.array_equal(regions.values, predict_grid(model, regions, [0, 1], X[0]))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from knnviz import KNNClassifier, KNNRegressor
+from knnviz.core.explanation import sweep
 from tests.core import reference
 from tests.core.reference import SETTINGS, name_of, random_table, weights_for
 
@@ -93,3 +94,37 @@ def test_equality_is_measured_from_the_kth_distance_and_does_not_chain():
     X = [[1.0], [1 + 0.8e-9], [1 + 1.6e-9], [1 + 2.4e-9]]
     explanation = KNNClassifier(1, scaling="none").fit(X, list("abcd")).explain([0])
     assert explanation.shares.tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("levels", [None, 5])
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_many_classes_equal_a_plain_loop_at_one_k_and_at_many(weights, levels):
+    table, _ = random_table(7, 420, 3, levels)
+    X, y, queries, ks = table[:400], np.random.default_rng(7).integers(60, size=400), table[395:], np.array([1, 4, 9])
+    expected = [[reference.classify(X, y, query, k, weights) for k in ks] for query in queries]
+    model = KNNClassifier(4, weights=weights).fit(X, y)
+    assert model.predict(queries).tolist() == [row[1] for row in expected]
+    assert model.classes_[model.engine.predict(queries, ks)].tolist() == expected
+
+
+@pytest.mark.parametrize("levels", [None, 4])
+def test_a_sweep_up_to_every_row_equals_a_plain_loop(levels):
+    X, y = random_table(8, 301, 2, levels)
+    ks, query = np.array([1, 2, 6, 50, 299, 300]), X[-1]
+    found, _ = sweep(KNNClassifier().fit(X[:-1], y[:-1]).engine, query, ks)
+    assert found.tolist() == [reference.classify(X[:-1], y[:-1], query, k) for k in ks]
+
+
+def test_an_explanation_lists_each_of_the_repeated_rows():
+    X, y = random_table(9, 600, 2, 4)
+    explanation = KNNClassifier(70).fit(X, y).explain(X[0])
+    shares = np.zeros(600)
+    shares[explanation.neighbours] = explanation.shares
+    assert shares == pytest.approx(reference.vote_weights(reference.distances(X, X[0]), 70, "uniform"))
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_the_mean_of_equal_values_is_exactly_theirs(weights):
+    table, _ = random_table(10, 200, 2, 9)
+    X, y = np.vstack([table[:100], [99, 99]]), np.append(np.full(100, 0.1), 1e15)
+    assert set(KNNRegressor(7, weights=weights, scaling="none").fit(X, y).predict(table[100:] + 0.01)) == {0.1}
