@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+from knnviz.errors import InputError
 from knnviz.tables import Overrides
 from knnviz.tables.edits import Edit
 
@@ -51,9 +52,9 @@ def join(values: Iterable[Any]) -> str:
 
 def split(text: str) -> tuple[str, ...]:
     try:
-        return tuple(next(csv.reader([text])))
+        return tuple(next(csv.reader(io.StringIO(text, newline="")), ()))
     except csv.Error as error:
-        raise ValueError from error
+        raise InputError(f"The list {text[:40]!r} cannot be read: {error}.") from None
 
 
 def numbers(*counts: int, limit: float = 1e100) -> Spelling:

@@ -74,9 +74,10 @@ def _draw(figure: go.Figure, mark: Mark) -> None:
         figure.add_scatter(x=at[:, 0], y=at[:, 1], showlegend=False, **{"hoverinfo": "skip", **style})
 
     match mark:
-        case Image(source, ((left, right), (bottom, top))):
+        case Image():
+            (left, right), (bottom, top) = mark.bounds
             place = {"x": left, "y": top, "sizex": right - left, "sizey": top - bottom, "xref": "x", "yref": "y"}
-            figure.add_layout_image(source=source, sizing="stretch", layer="below", **place)
+            figure.add_layout_image(source=mark.source, sizing="stretch", layer="below", **place)
         case Lines() if len(mark.paths):
             line = {
                 "color": _rgba(mark.colour, mark.opacity),

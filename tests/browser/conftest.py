@@ -56,7 +56,7 @@ class App:
 
     @property
     def link(self):
-        self.settle()
+        self.settle().page.wait_for_timeout(250)  # the address follows at its own pace
         return dict(parse_qsl(urlsplit(self.page.url).query, keep_blank_values=True))
 
     @property

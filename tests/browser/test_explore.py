@@ -91,11 +91,11 @@ def test_touch_taps_drags_and_pinches_on_a_phone(new_app):
 def test_the_query_can_be_typed_nudged_or_taken_from_a_row(app):
     app.open()
     app.menu("Query")
-    app.page.get_by_label("petal length", exact=True).fill("12.25")
+    app.page.get_by_role("textbox", name="petal length").fill("12.25")
     app.page.keyboard.press("Enter")
     assert app.query == [12.25, 1.08]
     assert app.views["main"][0][1] > 12.25
-    app.page.get_by_label("petal width", exact=True).fill("wide")
+    app.page.get_by_role("textbox", name="petal width").fill("wide")
     app.page.keyboard.press("Enter")
     expect(app.notice).to_contain_text("petal width takes a number")
     app.page.get_by_label("or take data row").fill("107")
@@ -261,6 +261,7 @@ def test_points_are_drawn_moved_relabelled_deleted_and_undone(app, new_app):
     app.settle()
     assert points()[-1] == (5, 5, "C")
     app.press("Done")
+    assert "edits" in app.link
     other = new_app().open("?" + app.page.url.split("?")[1])
     assert np.array_equal(other.picture(), app.picture())
 

@@ -59,7 +59,7 @@ def test_the_command_opens_on_a_file_and_a_page_recovers_from_a_restart(new_app,
         expect(app.result).to_have_attribute("data-k", "3")
         app.click_at(8, 7)
         query = app.query
-        app.page.wait_for_url("**q=*")
+        assert app.link["q"] == app.result.get_attribute("data-query")
     with rig.serve(command, port), app.page.expect_navigation():
         app.page.wait_for_event("load")
         assert app.query == query

@@ -113,7 +113,8 @@ def test_every_lesson_can_be_walked_through_by_keyboard(app):
         app.page.keyboard.press("Enter")
         expect(card.get_by_role("button", name="Show me")).to_have_count(0)
         expect(card).not_to_contain_text("{")
-        app.page.keyboard.press("Enter")
+        if step is not steps[-1]:
+            app.page.keyboard.press("Enter")
     expect(card).to_contain_text("That was the last lesson")
 
 

@@ -25,6 +25,7 @@ def test_an_upload_opens_stays_the_same_and_is_asked_for_again(app):
 
 def test_one_visitor_never_sees_anothers_upload(app, new_app):
     app.open().upload(TABLE, "private.csv")
+    assert app.link["data"] == "upload"
     other = new_app().open("?" + app.page.url.split("?")[1])
     expect(other.page.get_by_test_id("knn-awaiting")).to_be_visible()
     assert "private.csv" not in other.page.content()
@@ -51,7 +52,7 @@ def test_an_ambiguous_file_offers_the_choice(app):
 def test_users_text_stays_text(app):
     labels = ["![x](/x.png)", "<b>a</b>", "=1+1", "$a$", "</script><img src=/y.png>"]
     app.open().upload(
-        pd.DataFrame({"<i>x</i>": range(10), "*y*": [3, 1] * 5, "<u>t</u>": labels * 2}).to_csv(index=False),
+        pd.DataFrame({"<i>x</i>": range(10), "*z*": [3, 1] * 5, "<u>t</u>": labels * 2}).to_csv(index=False),
         "![n](n.png).csv",
     )
     for page in ("Choose k", "Data", "Explore"):

@@ -95,7 +95,7 @@ def zoom_to_neighbours(screen: Screen) -> None:
 
 
 def hover(screen: Screen, at: list[float] | None) -> None:
-    screen.hover = (at[0], at[1]) if at else None
+    screen.hover = (float(at[0]), float(at[1])) if at else None
 
 
 ACTIONS: dict[str, Callable[..., Any]] = {

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from knnviz.app.cache import CACHE, Key
@@ -56,6 +56,7 @@ class Jobs:
         self._on_done = on_done
         self._asked: dict[Key, Job[Any]] = {}
         self._earlier: dict[Key, Job[Any]] = {}
+        self._awaited: list[Future[None]] = []
 
     def ask(self, key: Key, make: Callable[[Progress], Value], large: bool, long: bool = False) -> Job[Value]:
         job: Job[Value] | None = self._asked.get(key) or self._earlier.pop(key, None)
@@ -64,16 +65,19 @@ class Jobs:
             if job.running:
                 job.future = _POOLS[large, long].submit(self._run, job, key, make)
         self._asked[key] = job
-        return job
+        snapshot = replace(job)  # so that one render sees one state
+        if snapshot.running and job.future:
+            self._awaited.append(job.future)
+        return snapshot
 
     def end_render(self) -> list[Future[None]]:
-        """Drop what the render just finished did not ask for. Returns what is still running."""
+        """Drop what the render just finished did not ask for. Returns what it had to do without."""
         for job in self._earlier.values():
             job.dropped = True
             if job.future:
                 job.future.cancel()
-        self._earlier, self._asked = self._asked, {}
-        return [job.future for job in self._earlier.values() if job.future and job.running]
+        awaited, self._awaited, self._earlier, self._asked = self._awaited, [], self._asked, {}
+        return awaited
 
     def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value]) -> None:
         try:

@@ -4,7 +4,7 @@ import { Wire } from "./wire.js";
 import { followGestures } from "./gestures.js";
 import { followControls, reportControl, saveFile } from "./controls.js";
 
-const ADDRESS_PAUSE = 120; // ms; browsers limit how often the address may change
+const ADDRESS_PAUSE = 350; // ms; browsers limit how often the address may change
 const PLAY_PAUSE = 380;
 
 class LiveStage extends Stage {
@@ -31,7 +31,6 @@ class LiveStage extends Stage {
     if (page !== this.page) return this.wire.flush();
     this.link = link ?? this.link;
     this.show(parts);
-    this.addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_PAUSE);
     if (download) saveFile(download[0], new Blob([download[1]]));
     if (rerun) this.askForRerun();
     if (document.hidden || !this.wire.isSending("drag")) this.wire.flush(); // a drag waits for the frame
@@ -39,6 +38,9 @@ class LiveStage extends Stage {
 
   painted() {
     this.wire.flush();
+    if (this.link && location.search !== `?${this.link}`) {
+      this.addressTimer ??= setTimeout(() => this.writeAddress(), (this.addressWritten ?? 0) + ADDRESS_PAUSE - Date.now());
+    }
     if (!this.wire.isIdle || this.isWorking || [...this.plots.values()].some((plot) => plot.decoding)) {
       this.root.dataset.busy = true;
     } else {
@@ -48,8 +50,8 @@ class LiveStage extends Stage {
   }
 
   writeAddress() {
-    this.addressTimer = null;
-    if (this.link && location.search !== `?${this.link}`) history.replaceState(history.state, "", `?${this.link}`);
+    [this.addressTimer, this.addressWritten] = [null, Date.now()];
+    if (this.link) history.replaceState(history.state, "", `?${this.link}`);
   }
 
   adopt(plot) {

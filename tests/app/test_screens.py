@@ -1,0 +1,127 @@
+"""Every page on awkward tables, and the exports, without a browser."""
+
+import threading
+from concurrent.futures import wait
+
+import pytest
+
+from knnviz.app import exports, snippets
+from knnviz.app.pages import PAGES
+from knnviz.app.sources import File
+from knnviz.app.stage.jobs import Jobs
+from knnviz.app.stage.screen import Screen
+from knnviz.app.visit import Visit
+from knnviz.core.metrics import METRICS
+from knnviz.errors import InputError
+from tests.app.test_scenes import opened
+
+TABLES = {
+    "two rows": "Leaf.Len,Leaf.Wid,kind\n1,2,a\n3,5,b\n",
+    "far apart": "x,y,kind\n0,0,a\n80000,50000,b\n",
+    "one feature": "x,region\n1,NA\n2,EU\n3,None\n4,NA\n5,\n",
+    "no numbers": "colour,shape,kind\nred,round,a\nred,flat,a\nblue,flat,b\n,round,b\n",
+    "timestamps": "t,u,kind\n1700000000.5,1e-9,a\n1700000003.5,3e-9,b\n1700000010.5,2e-9,a\n",
+    "huge": "t,u,kind\n1e99,1.5,a\n-1e99,2.5,b\n3,9.5,a\n",
+    "a curve": "x,price\n1,10.5\n2,11.25\n4,19.5\n7,30.75\n9,,\n",
+}
+
+
+def finished(screen, page):
+    """Render until no work is left in the background."""
+    screen.page, screen.sizes = page, dict.fromkeys(["main", "curve", "pair", "thumb0", "thumb1"], (90, 60))
+    while True:
+        screen.layers = {}
+        html = PAGES[page].render(screen)
+        if not (running := screen.jobs.end_render()):
+            assert not any("NaN" in layer or "Infinity" in layer for layer in screen.layers.values())
+            return html
+        wait(running)
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_page_shows_an_awkward_table(table, metric, caplog):
+    screen = Screen(Visit({}), Jobs(lambda: None))
+    screen.visit.take_file(File("t.csv", TABLES[table].encode()))
+    if table == "no numbers" and not METRICS[metric].takes_categories:
+        with pytest.raises(InputError, match="is a category"):
+            screen.change(metric=metric)
+        return
+    screen.change(metric=metric, worked="1", mistakes="1", shade="1", compare="1", vs_k="1")
+    for page in ("explore", "choose-k", "distances", "data"):
+        assert "could not" not in finished(screen, page)
+    screen.page = "explore"
+    for keys in ({"how": "1"}, {"how": "2"}, {"how": "", "row": "1"}, {"row": "", "tool": "add"}):
+        screen.change(**keys)
+        PAGES["explore"].actions["arrow"](screen, step=[1, 1], far=False)
+        assert "knn-plot" in finished(screen, "explore")
+    rows = len(screen.world.examples)
+    PAGES["explore"].actions["enter"](screen)
+    assert len(screen.world.examples) == rows + 1
+    assert not caplog.records
+
+
+def test_moving_k_within_the_usual_range_never_searches_again(monkeypatch):
+    screen = Screen(Visit({"data": "wine"}), Jobs(lambda: None))
+    finished(screen, "explore")
+    monkeypatch.setattr("knnviz.app.world.validate", None)
+    screen.change(k="50")
+    assert 'data-k="50" data-score=' in finished(screen, "explore")
+
+
+def test_work_that_is_no_longer_asked_for_is_dropped():
+    started, jobs = threading.Event(), Jobs(lambda: None)
+
+    def endless(progress):
+        while not started.set():
+            progress(0.5)
+
+    job = jobs.ask(("endless",), endless, large=False)
+    running = jobs.end_render()
+    started.wait()
+    jobs.end_render()
+    assert not wait(running, timeout=30).not_done
+    assert (job.value, job.error) == (None, None)
+
+
+SCENES = [
+    "data=iris&q=5.46,1.08",
+    "data=wine&metric=mahalanobis&row=70&replay=1",
+    "data=mpg&weights=distance&metric=minkowski&p=1.5&q=131.3,2751",
+    "data=moons&junk=1&units=x,10&metric=cosine&scaling=zscore",
+    "data=penguins&features=bill length,body mass&metric=manhattan&row=30&k=7",
+]
+
+
+def prediction_of(code, capsys):
+    exec(code, {})
+    return capsys.readouterr().out.splitlines()[0].removeprefix("prediction: ")
+
+
+@pytest.mark.parametrize("link", SCENES)
+@pytest.mark.parametrize("write", [snippets.for_knnviz, snippets.for_sklearn])
+def test_generated_code_runs_and_gives_the_scenes_prediction(write, link, capsys):
+    world = opened(link)
+    expected = world.explanation.prediction
+    assert type(expected)(prediction_of(write(world), capsys)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "link", ["data=car&junk=1", "data=penguins&aggregate=median&holdout=0.33", "data=blobs&n=60000&k=1"]
+)
+def test_generated_code_covers_what_only_knnviz_does(link, capsys, tmp_path, monkeypatch):
+    world = opened(link)
+    monkeypatch.chdir(tmp_path)
+    name, text = exports.points_csv(world)
+    (tmp_path / name).write_text(text)
+    assert prediction_of(snippets.for_knnviz(world), capsys) == world.explanation.prediction
+
+
+def test_an_uploads_code_reads_the_file_as_the_app_did(capsys, tmp_path, monkeypatch):
+    file = File("it's.csv", b"x'\",kind,z\n1,a,5\n2,a,6\n8,b,5\n9,b,6\n")
+    (tmp_path / file.name).write_bytes(file.content)
+    monkeypatch.chdir(tmp_path)
+    world = opened('data=upload&read={"target":"z","task":"regression"}&k=1&q=8.9,b', file)
+    assert prediction_of(snippets.for_knnviz(world), capsys) == "6.0"
+    with pytest.raises(InputError, match="no equivalent for categories"):
+        snippets.for_sklearn(world)

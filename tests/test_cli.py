@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from knnviz.cli import main, parser
+from knnviz.core.metrics import METRICS
+from knnviz.tables import BUILTINS
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.environ", {})
+
+    def run(line, **files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, "utf-8")
+        status = main(line.split())
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_help_imports_nothing_heavy_and_names_every_choice(capsys):
+    code = "import sys; from knnviz.cli import parser; parser().format_help(); print(*sys.modules)"
+    assert not {"numpy", "pandas", "streamlit"} & set(
+        subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )
+    with pytest.raises(SystemExit):
+        parser().parse_args(["evaluate", "--help"])
+    text = capsys.readouterr().out
+    assert all(name in text for name in [*METRICS, *BUILTINS])
+
+
+def test_inspect_reports_and_takes_overrides(run):
+    table = "Id,size,grade,kind\n1,1,low,a\n2,2,high,a\n3,9,low,b\n"
+    report = json.loads(run("inspect t --json", t=table)[1])
+    assert (report["rows"], report["target"], report["classes"], report["ignored"]) == (
+        3,
+        "kind",
+        {"a": 2, "b": 1},
+        ["Id"],
+    )
+    report = json.loads(run("inspect t --json --kind Id=number --kind size=ignore --order grade=low,high")[1])
+    assert report["features"] == [{"name": "Id", "kind": "number"}, {"name": "grade", "kind": "ordered"}]
+
+
+def test_evaluate_gives_the_worked_values(run):
+    report = json.loads(run("evaluate iris --folds loo --scaling none -k 15 --metric chebyshev --json")[1])
+    assert (report["rows"], report["k"], report["mistakes"]) == (150, 15, 2)
+    assert report["by_k"]["1"] == 145 / 150
+    assert json.loads(run("evaluate iris --folds 3 --no-shuffle --json")[1])["score"] == 0
+    assert json.loads(run("evaluate mpg --holdout 0.33 --json")[1])["tested"] == 130
+
+
+def test_evaluate_prints_a_readable_table(run):
+    text = run("evaluate toy -k 3 --scaling none")[1]
+    for expected in [
+        "0 of 8 right",
+        "50% by always guessing",
+        "Not a bug",
+        "actual \\ predicted  A  B",
+        "k = 1 scores best",
+    ]:
+        assert expected in text
+
+
+def test_evaluate_shows_progress_on_a_terminal(run, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr("knnviz.commands.time.monotonic", iter(range(10**6)).__next__)
+    assert "Held-out rows [" in run("evaluate iris")[2]
+
+
+def test_predict_matches_columns_by_name(run):
+    status, out, _ = run("predict toy q -k 3 --scaling none", q="note,y,x,prediction\n=1+1,1.1,1.2,?\n甲,0.1,0.1,?\n")
+    assert (status, out.splitlines()) == (
+        0,
+        [
+            "note,y,x,prediction (given),prediction,share A,share B",
+            "'=1+1,1.1,1.2,?,B,0.333333,0.666667",
+            "甲,0.1,0.1,?,A,0.666667,0.333333",
+        ],
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("evaluate nowhere.csv", "There is no file"),
+        ("evaluate toy -k 9", "only 8"),
+        ("evaluate toy -k 5 --folds 2", "trains on only 4"),
+        ("evaluate toy -k x", "invalid int"),
+        ("evaluate toy --metric taxi", "Unknown metric"),
+        ("evaluate toy --folds many", "folds must be"),
+        ("evaluate adult --folds loo", "limit is 5,000"),
+        ("evaluate penguins --metric cosine", "is a category"),
+        ("inspect toy --target z", "z"),
+        ("inspect toy --kind x", "COLUMN=VALUE"),
+        ("predict toy q", "no column “y”"),
+        ("nowhere.csv", "There is no file"),
+        ("serve toy --metric taxi", "metric must be"),
+        ("--port 99999", "--port"),
+        ("--lessons .", "no .toml file"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(run, line, cause):
+    status, out, error = run(line, q="x,z\n1,2\n")
+    assert (status, out, error.count("\n")) == (2, "", 1)
+    assert cause in error
