@@ -5,7 +5,7 @@ import pandas as pd
 
 from knnviz.core.arrays import Floats
 from knnviz.core.engine import Engine
-from knnviz.core.search import Neighbours
+from knnviz.core.neighbours import Neighbours
 from knnviz.core.voting import ClassVoter
 from knnviz.tables import Queries
 

@@ -116,7 +116,7 @@ def evaluate(options: Namespace) -> None:
         return _write(json.dumps(summary, indent=2))
     with _progress_bar("Training rows") as progress:
         training = found.training_scores(progress)
-    heading = f"{dataset.name}: {len(examples):,} rows, predicting {dataset.y.name} from {dataset.X.shape[1]:,} of its columns"
+    heading = f"{dataset.name}: {len(examples):,} rows, predicting {dataset.y.name}"
     return _write(f"{heading}\n{reports.describe(found, k, training)}")
 
 

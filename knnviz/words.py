@@ -25,6 +25,7 @@ def figure(value: Any, digits: int = 4) -> str:
         return "(missing)"
     if not isinstance(value, float | np.floating):
         return str(value)
+    value = float(value)
     if not math.isfinite(value):
         return "–" if math.isnan(value) else "∞"
     if 10 ** (digits - 1) <= abs(value) < 1e15:

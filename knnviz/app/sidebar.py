@@ -58,7 +58,7 @@ def _dataset(visit: Visit) -> None:
     titles = {name: f"Your file: {file.name}" for name, file in files.items() if file}
     titles |= {name: builtin.title for name, builtin in BUILTINS.items()}
     titles |= {name: f"Generated: {shape.title}" for name, shape in SHAPES.items()} | {BLANK: "Blank canvas"}
-    current = _mirror(visit, "data", None if visit.awaited else scene.data, lambda data: data and visit.pick(data))
+    current = _mirror(visit, "data", None if visit.awaited else scene.data, lambda data: visit.pick(data or scene.data))
     st.selectbox("Dataset", list(titles), format_func=titles.__getitem__, **current)
     if upload := take_upload("Or upload a table", "upload"):
         with st.spinner("Reading the file…"), visit.changing():

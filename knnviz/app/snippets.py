@@ -30,10 +30,8 @@ def _data(world: World) -> list[str]:
     """Lines that define X, y and query, and `kept` for the training rows."""
     scene, dataset, features = world.scene, world.dataset, world.features
     if dataset is world.original and (world.file or scene.data in BUILTINS):
-        lines = [
-            f"data = {_call('knnviz.load', repr(world.file.name if world.file else scene.data), **links.given(scene.read))}"
-        ]
-        lines.append(f"X, y = data.X[{features!r}], data.y")
+        load = _call("knnviz.load", repr(world.file.name if world.file else scene.data), **links.given(scene.read))
+        lines = [f"data = {load}", f"X, y = data.X[{features!r}], data.y"]
     elif dataset.X.size <= _MOST_INLINE_CELLS:
         lines = ["X = pd.DataFrame({", *(f"    {name!r}: {_column(dataset.X[name])}," for name in features), "})"]
         lines.append(f"y = pd.Series({dataset.y.tolist()!r})")

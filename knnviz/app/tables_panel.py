@@ -29,7 +29,7 @@ def show(visit: Visit) -> None:
         _predict(visit)
     with paste, st.form("paste", border=False):
         text = st.text_area("Cells copied from a spreadsheet, or lines of CSV", height=160)
-        if st.form_submit_button("Open"):
+        if st.form_submit_button("Open this table"):
             with visit.changing():
                 visit.take_file(File("pasted text", text.encode()))
             visit.announce()

@@ -28,7 +28,7 @@ def curve(validation: Validation, training: Floats | None, k: int) -> tuple[Fram
     strip = view[1, 0] + np.diff(view[1])[0] * np.array([0, 0, 0.035, 0.035])
     rivals = np.flatnonzero(validation.rivals(validation.scores)[scored])
     top = np.array([[best, validation.score(best) * factor]])
-    band = np.column_stack([np.append(ks, ks[::-1]), np.append(scores - spreads, (scores + spreads)[::-1])])
+    band: Floats = np.column_stack([np.append(ks, ks[::-1]), np.append(scores - spreads, (scores + spreads)[::-1])])
     marks: list[Mark] = [
         Lines([np.column_stack([edges[[i, i + 1, i + 1, i]], strip]) for i in rivals], _RIVALS, 0, fill=0.7),
         Lines([band], "accent", 0, fill=0.16),

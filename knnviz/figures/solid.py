@@ -29,7 +29,7 @@ def wireframe(picture: Picture, explanation: Explanation, axes: list[int]) -> li
     ring = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn]).round(15)
     paths = [np.roll(ring, shift, axis=1) for shift in range(3)]  # an octahedron's edges
     if space.norm.p > 2:
-        paths = [np.linspace(*edge, 9) for edge in _EDGES]
+        paths = [np.linspace(start, end, 9) for start, end in _EDGES]
     elif space.norm.p == 2:
         paths += [ring + np.array([0, 0, height]) for height in (-0.8, 0.8)]
     wires = []

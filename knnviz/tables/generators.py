@@ -26,7 +26,7 @@ class Shape:
 
 
 def _blobs(classes: Classes, _: RandomState) -> Points:
-    return np.array([-2 - 1j, 2 - 1j, 2j]).take(classes)
+    return np.asarray(np.array([-2 - 1j, 2 - 1j, 2j])[classes])
 
 
 def _moons(classes: Classes, rng: RandomState) -> Points:

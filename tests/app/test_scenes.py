@@ -53,8 +53,9 @@ def test_every_opening_scene_survives_its_link(data):
 
 def test_every_kind_of_key_survives_its_link():
     world = opened(
-        'data=penguins&read={"target":"island"}&units=body mass,0.001&junk=2&k=9&metric=minkowski&p=0.5&weights=distance'
-        "&folds=4&shuffle=0&seed=7&axes=sex,random 1&view=-1,2,0,1&shade=1&worked=2&vs_k=3&pair=1,2,3,4&cell=Dream,Biscoe"
+        'data=penguins&read={"target":"island"}&units=body mass,0.001&junk=2'
+        "&k=9&metric=minkowski&p=0.5&weights=distance&cell=Dream,Biscoe"
+        "&folds=4&shuffle=0&seed=7&axes=sex,random 1&view=-1,2,0,1&shade=1&worked=2&vs_k=3&pair=1,2,3,4"
     ).edited((Edit(0), Edit(0, (("sex", ""),))))
     assert opened(world.scene.link()).scene == world.scene
 

@@ -79,7 +79,7 @@ def test_the_data_page_accounts_for_the_file_and_takes_corrections(app):
     app.page.get_by_label("Role of size").select_option("Target")
     expect(app.page.get_by_test_id("knn-summary")).to_contain_text("to predict size")
     app.press("Forget my corrections")
-    app.page.get_by_label("First row").select_option("Data")
+    app.page.get_by_label("First row", exact=True).select_option("Data")
     expect(app.page.get_by_test_id("knn-preview")).to_contain_text("column 1")
 
 
@@ -87,7 +87,7 @@ def test_pasted_text_opens_and_a_second_table_is_predicted(app):
     app.open("data")
     app.page.get_by_role("tab", name="Paste a table").click()
     app.page.locator("textarea").fill(TABLE.replace(";", "\t"))
-    app.press("Open")
+    app.press("Open this table")
     expect(app.page.get_by_test_id("knn-summary")).to_contain_text("6 rows")
     app.page.get_by_role("tab", name="Predict a table").click()
     app.upload("size\n1\n", box="queries")

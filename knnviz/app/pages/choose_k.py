@@ -59,7 +59,8 @@ def draw_curve(screen: Screen) -> dict[str, Any]:
 
 def _render(screen: Screen) -> str:
     world = screen.world
-    values = draw_curve(screen) | {"world": world, "k": world.score_k, "dial": drawing.dial(screen, with_ribbon=False)}
+    values = draw_curve(screen)
+    values |= {"world": world, "k": world.score_k, "dial": drawing.dial(screen, with_ribbon=False)}
     score = scoring.at_k(values["curve"], world.score_k)
     values |= {"score": score, "thumbnails": _draw_thumbnails(screen), "grid": None}
     values["details"] = _details(screen, score.value, world.score_k) if score.value else None

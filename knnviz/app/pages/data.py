@@ -69,22 +69,34 @@ def _listed(text: str) -> tuple[str, ...]:
     return tuple(part.strip() for part in links.split(text))
 
 
+def _without(screen: Screen, column: str) -> Overrides:
+    """The overrides less those of one column. The target is pinned, so that no other correction moves it."""
+    read, dataset = _overrides(screen), screen.world.original
+    return replace(
+        read,
+        kinds=tuple(pair for pair in read.kinds if pair[0] != column),
+        orders=tuple(pair for pair in read.orders if pair[0] != column),
+        target=str(dataset.y.name),
+        task=dataset.task,
+    )
+
+
 def _role(screen: Screen, column: str, value: str) -> None:
     if value == "target":
         return _read(screen, "target", column)
-    read, dataset = _overrides(screen), screen.world.original
-    kinds, orders = (tuple(pair for pair in pairs if pair[0] != column) for pairs in (read.kinds, read.orders))
-    read = replace(read, kinds=kinds, orders=orders, target=str(dataset.y.name), task=dataset.task, features=None)
-    _apply(screen, replace(read, kinds=(*kinds, (column, "category" if value == "ordered" else value))))
+    read = _without(screen, column)
+    if read.features:
+        others = tuple(name for name in read.features if name != column)
+        read = replace(read, features=others if value == "ignore" else (*others, column))
+    _apply(screen, replace(read, kinds=(*read.kinds, (column, "category" if value == "ordered" else value))))
     if value == "ordered":
         _order(screen, column, links.join(screen.world.original.X[column].cat.categories))
     return None
 
 
 def _order(screen: Screen, column: str, value: str) -> None:
-    read = _overrides(screen)
-    kinds, orders = (tuple(pair for pair in pairs if pair[0] != column) for pairs in (read.kinds, read.orders))
-    _apply(screen, replace(read, kinds=kinds, orders=(*orders, (column, _listed(value)))))
+    read = _without(screen, column)
+    _apply(screen, replace(read, orders=(*read.orders, (column, _listed(value)))))
 
 
 def _guess_again(screen: Screen) -> None:

@@ -10,7 +10,7 @@ from knnviz.app.pages import drawing, editing, pointing, scoring
 from knnviz.app.pages.answer import Answer
 from knnviz.app.pages.drawing import Step
 from knnviz.app.stage.markup import render
-from knnviz.app.stage.screen import Page, Screen, to_json
+from knnviz.app.stage.screen import Actions, Page, Screen, to_json
 from knnviz.figures.marks import Axis, Frame
 from knnviz.figures.palette import class_styles
 from knnviz.scene import PRESETS
@@ -101,5 +101,5 @@ def _download(screen: Screen, what: str) -> None:
     screen.download = exports.EXPORTS[what](screen.world)
 
 
-ACTIONS = pointing.ACTIONS | {"press": _press, "drag": _drag, "arrow": _arrow, "solid": _open_solid}
-PAGE = Page("Explore", _render, ACTIONS | {"enter": _enter, "undo": editing.undo, "download": _download})
+ACTIONS: Actions = {**pointing.ACTIONS, "press": _press, "drag": _drag, "arrow": _arrow, "solid": _open_solid}
+PAGE = Page("Explore", _render, {**ACTIONS, "enter": _enter, "undo": editing.undo, "download": _download})

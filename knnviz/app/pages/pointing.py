@@ -1,13 +1,12 @@
 """Actions that every page with a query shares: set keys, place or type the query, zoom and hover."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from knnviz import links
-from knnviz.app.stage.screen import Screen
+from knnviz.app.stage.screen import Actions, Screen
 from knnviz.app.world import World
 from knnviz.core.arrays import Floats
 from knnviz.figures.marks import Window
@@ -98,7 +97,7 @@ def hover(screen: Screen, at: list[float] | None) -> None:
     screen.hover = (float(at[0]), float(at[1])) if at else None
 
 
-ACTIONS: dict[str, Callable[..., Any]] = {
+ACTIONS: Actions = {
     "press": press,
     "drag": place,
     "release": release,

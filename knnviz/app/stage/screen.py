@@ -1,7 +1,7 @@
 """What a page works with: the visit, the sizes of its plots, and the means to draw on them."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from knnviz.core.parallel import Progress
 from knnviz.figures.marks import Frame, plain
 
 Value = TypeVar("Value")
+Actions = dict[str, Callable[..., None]]
 _LARGE_CELLS = 100_000
 
 
@@ -69,7 +70,7 @@ class Page:
 
     title: str
     render: Callable[[Screen], str]
-    actions: Mapping[str, Callable[..., None]]
+    actions: Actions
 
 
 def _set_keys(screen: Screen, keys: dict[str, str]) -> None:
@@ -85,4 +86,4 @@ def _discard_unread(screen: Screen) -> None:
     screen.visit.unread = None
 
 
-ON_EVERY_PAGE: dict[str, Callable[..., None]] = {"set": _set_keys, "go": _go, "discard": _discard_unread}
+ON_EVERY_PAGE: Actions = {"set": _set_keys, "go": _go, "discard": _discard_unread}
