@@ -71,6 +71,12 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     return [results[position] for position in range(len(items))]
 
 
+def stop_if_failed() -> None:
+    """Raise what another worker of the same `parallel_map` has raised. Long items call this now and then."""
+    if errors := getattr(_worker, "errors", None):
+        raise errors[0]
+
+
 def blocks(length: int, most: int) -> list[slice]:
     """Even parts of a range, none longer than `most`."""
     count = -(-length // max(most, 1))
@@ -98,8 +104,7 @@ def _drain(waiting: deque[Item]) -> Iterator[Item]:
 
 def _until_error(items: Iterable[Item]) -> Iterator[Item]:
     for item in items:
-        if errors := getattr(_worker, "errors", None):
-            raise errors[0]
+        stop_if_failed()
         yield item
 
 

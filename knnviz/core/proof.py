@@ -13,7 +13,7 @@ from knnviz.core.voting import ClassVoter, class_totals
 
 @dataclass(frozen=True)
 class Spans:
-    """A shortlist for each tile: (tiles, width), but the last two (tiles, 1)."""
+    """A shortlist for each tile: (tiles, width), but `unlisted` and `floors` (tiles, 1)."""
 
     k: int
     entries: Ints
@@ -23,6 +23,7 @@ class Spans:
     most: Floats
     unlisted: Floats  # the least distance of any entry that is not listed
     floors: Floats  # at least those of the tile's pixels
+    hopeless: Bools  # (tiles,): the list does not even reach the tile's corners
 
     @lazy
     def _farthest_edge(self) -> Floats:

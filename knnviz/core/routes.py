@@ -38,8 +38,10 @@ def best_route(points: Floats, norm: Norm) -> Route:
     rows, coordinates, p = len(points), points.shape[1] - (norm.shift is not None), norm.p  # a sphere has one fewer
     if norm.categorical.any() or coordinates > 16:
         return MatrixRoute(points, norm)
-    growth = 2.0 if p >= 2 else 3.0 if p >= 1 else 2 * coordinates ** ((1 / p - 1) / 2)  # its bound gets ever looser
-    break_even = (128 if p == 2 else 8) * growth**coordinates  # only Euclidean matrices are really quick
+    if p < 1:  # the tree's bound gets ever looser
+        break_even = 512 * (2 * coordinates ** ((1 / p - 1) / 2)) ** coordinates
+    else:  # only Euclidean matrices are really quick
+        break_even = (128 if p == 2 else 8) * (2 if p >= 2 else 3) ** coordinates
     return TreeRoute(points, norm) if rows > break_even else MatrixRoute(points, norm)
 
 
@@ -49,7 +51,7 @@ class TreeRoute:
     def __init__(self, points: Floats, norm: Norm) -> None:
         from scipy.spatial import KDTree
 
-        leaf = 16 if points.shape[1] <= 4 else 64
+        leaf = 24 if points.shape[1] <= 4 else 64
         self._tree = KDTree(points, leafsize=leaf, balanced_tree=False, compact_nodes=False)
         self._norm = norm
         self._p = max(norm.p, 1.0) if powers_fit(points, norm.p) else np.inf  # lengths only shrink as p grows

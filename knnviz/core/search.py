@@ -7,7 +7,17 @@ import numpy as np
 from knnviz.core.arrays import Array, Floats, Ints, lengthwise
 from knnviz.core.neighbours import Neighbours
 from knnviz.core.norms import FunctionNorm, Norm
-from knnviz.core.parallel import BLOCK_CELLS, CORES, Progress, blocks, ignore_progress, lazy, map_rows, parallel_map
+from knnviz.core.parallel import (
+    BLOCK_CELLS,
+    CORES,
+    Progress,
+    blocks,
+    ignore_progress,
+    lazy,
+    parallel_map,
+    stop_if_failed,
+)
+from knnviz.core.repeats import find_repeats
 from knnviz.core.routes import Lookup, Route, best_route
 
 
@@ -37,6 +47,7 @@ class Index:
         return rows[np.arange(len(positions)) + np.repeat(ends[entries] - counts.cumsum(), counts)], positions
 
     def per_row(self, per_entry: Array) -> Array:
+        """Each entry's item, once for every row that it stands for."""
         return per_entry if self._entry_of_row is None else per_entry.take(self._entry_of_row, axis=0)
 
     @lazy
@@ -61,11 +72,8 @@ class Index:
             return self.map(queries[first], floors[first], k, decide, progress)[copies]
 
         def run(block: slice) -> list[tuple[Ints, Array]]:
-            done = []
-            for chosen, found in self.search(queries[block], floors[block], k):
-                progress(block.start / len(queries))
-                done.append((block.start + chosen, decide(found)))
-            return done
+            batches = self.search(queries[block], floors[block], k, lambda _: progress(block.start / len(queries)))
+            return [(block.start + chosen, decide(found)) for chosen, found in batches]
 
         route = self.route(len(queries), k)
         size = min(route.block(k) if route else len(queries), max(-(-len(queries) // CORES), 2**15 // (k + 10), 1))
@@ -75,7 +83,9 @@ class Index:
             results[chosen] = result
         return results
 
-    def search(self, queries: Floats, floors: Floats, k: int) -> Iterator[tuple[Ints, Neighbours]]:
+    def search(
+        self, queries: Floats, floors: Floats, k: int, progress: Progress = ignore_progress
+    ) -> Iterator[tuple[Ints, Neighbours]]:
         """Batches of (positions in `queries`, their neighbours). Only queries with a tie at the edge search again."""
         route = None if np.isinf(queries).any() else self.route(len(queries), k)
         lookup = route.open(queries) if route else None
@@ -86,6 +96,8 @@ class Index:
             width = width if 2 * width < len(self.points) else len(self.points)
             unresolved = []
             for batch in blocks(len(pending), BLOCK_CELLS // (width * max(queries.shape[1] // 4, 1))):
+                stop_if_failed()
+                progress(1 - len(pending) / len(queries))
                 chosen = pending[batch]
                 found, bound = self.nearest(queries, floors, chosen, width, lookup)
                 kth = found.kth(k)
@@ -124,6 +136,8 @@ class Index:
 
     def measure(self, entries: Ints, queries: Floats) -> Floats:
         """The exact lengths from each query to its `entries`."""
+        if isinstance(self.norm, FunctionNorm):  # it is only ever asked about all entries, and sees them at once
+            return self.norm.lengths(self.points[None], queries)
         if len(entries) > entries.shape[1]:
             return self.norm.lengths(self.points.take(entries.T, axis=0).swapaxes(0, 1), queries)
 
@@ -131,36 +145,3 @@ class Index:
             return self.norm.lengths(self.points.take(entries[:, part], axis=0), queries)
 
         return np.hstack(parallel_map(measure_part, blocks(entries.shape[1], 2 * BLOCK_CELLS // queries.size)))
-
-
-def find_repeats(rows: Floats, tags: Array | None) -> tuple[Ints, Ints] | None:
-    """One row of each distinct kind, and the kind of every row; None when too few repeat for it to pay.
-
-    Rows with different `tags` are of different kinds.
-    """
-    if not _often_repeats(rows[:, 0]):
-        return None
-    hashes = map_rows(_hash, rows)
-    if tags is not None:
-        hashes = hashes * np.uint64(2**32 + 15) + _hash(tags.astype(float)[:, None])
-    if not _often_repeats(hashes):
-        return None
-    kinds = np.unique(hashes, return_inverse=True)[1]
-    first = np.empty(kinds.max() + 1, np.intp)
-    first[kinds[::-1]] = np.arange(len(rows))[::-1]
-    same = np.array_equal(rows[first].take(kinds, axis=0), rows) and (
-        tags is None or (tags[first][kinds] == tags).all()
-    )
-    return (first, kinds) if same else None
-
-
-def _hash(rows: Floats) -> Array:
-    bits = np.ascontiguousarray(rows).view(np.uint64)
-    multipliers = np.full(rows.shape[1], 0x9E3779B97F4A7C15, np.uint64).cumprod()
-    hashes: Array = (bits ^ (bits >> np.uint64(32))) @ multipliers
-    return hashes
-
-
-def _often_repeats(values: Array) -> bool:
-    ordered = np.sort(values)
-    return bool(np.count_nonzero(ordered[1:] == ordered[:-1]) >= max(len(values) // 10, 1))

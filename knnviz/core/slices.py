@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from knnviz.core.arrays import Floats
 from knnviz.core.norms import Norm
 
@@ -13,6 +15,10 @@ class Placed(NamedTuple):
 
     coordinates: list[Floats]
     floors: Floats
+
+    def points(self) -> Floats:
+        """(queries, coordinates), of queries that were given as a list."""
+        return np.column_stack(np.broadcast_arrays(*self.coordinates))
 
 
 @dataclass(frozen=True)

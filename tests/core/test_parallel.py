@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -58,16 +59,17 @@ def test_one_raise_in_progress_stops_every_worker(work):
     table, threads, shares, once = random_table(0, 6000, 3), threading.active_count(), [], threading.Lock()
     work(*table, shares.append)
     assert min(shares) >= 0 and max(shares) <= 1
-    whole = len(shares)
+    shares.clear()
 
     def cancel(share):
         shares.append(share)
         if once.acquire(blocking=False):
             raise Cancelled
+        time.sleep(0.02)  # lets the raise arrive
 
     with pytest.raises(Cancelled):
         work(*table, cancel)
-    assert len(shares) - whole <= whole * CORES / (CORES + 2)
+    assert len(shares) <= 2 * CORES
     assert threading.active_count() == threads
 
 

@@ -129,6 +129,15 @@ def test_margins_are_the_lead_in_vote_shares(levels, weights):
     np.testing.assert_allclose(paint_margins(*pixels).ravel(), shares[:, -1] - shares[:, -2], atol=1e-9)
 
 
+@pytest.mark.parametrize(
+    "settings", [{"metric": "minkowski", "p": 0.5}, {"k": 90}, {"k": 90, "metric": "cosine"}], ids=str
+)
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_long_lists_are_handed_down_to_smaller_tiles(weights, settings):
+    X, y = random_table(17, 1500, 2, 200)
+    assert_paint_equals_predict(KNNClassifier(weights=weights, **settings).fit(X, y), [0, 1], X[0], (97, 83))
+
+
 def test_timestamps_on_an_axis_and_descending_bounds():
     X, y = random_table(16, 100, 2, 30)
     X = X * 10 + [1.7e9, 0]
