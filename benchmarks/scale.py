@@ -48,7 +48,7 @@ class _Student:
 
     async def click(self) -> float:
         x, y = (self.rng.uniform(*bounds) for bounds in self.view)
-        return await self.act({"do": "press", "x": x, "y": y}, {"do": "release"})
+        return await self.act({"do": "press", "x": x, "y": y})
 
 
 @asynccontextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cache, cached_property
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import urlencode
 
@@ -85,17 +86,18 @@ class Scene:
     vs_weights: str | None = _key(None, choice(WEIGHTS))
 
     @classmethod
+    @cache
     def opening(cls, data: str) -> Self:
         """The scene that a dataset first shows."""
         return cls(data).with_keys(_OPENINGS.get(data, {}))
 
-    @property
+    @cached_property
     def settings(self) -> Settings:
         return Settings(
             self.metric, self.p if self.metric == "minkowski" else 2, self.weights, self.scaling, self.aggregate
         )
 
-    @property
+    @cached_property
     def protocol(self) -> Protocol:
         return Protocol(self.folds, self.shuffle, self.seed, self.holdout)
 

@@ -1,5 +1,6 @@
 """The Streamlit script: navigation, the sidebar, and the stage of the current page."""
 
+import gc
 from functools import partial
 
 import streamlit as st
@@ -42,7 +43,6 @@ async def serve_stage(socket: WebSocket) -> None:
 
 def warm_up() -> None:
     """Do what the first visitor would otherwise wait for, while their browser is still loading."""
-    import scipy.spatial  # noqa: F401
-
     Visit({})
-    markup.compile_templates()
+    markup.prepare("explore", "answer", "pieces", "editing", "notices")
+    gc.freeze()  # later collections need not walk the libraries' objects, which takes 100 ms

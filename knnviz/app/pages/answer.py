@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,7 @@ class Cell(NamedTuple):
     tied: bool
 
 
+@lru_cache(64)
 def k_stops(rows: int) -> tuple[int, ...]:
     """Every k while there are few; otherwise every small k, and larger ones ever more thinly."""
     if rows <= 70:
@@ -86,7 +87,7 @@ class Answer:
         ]
         return bars if len(bars) <= 4 else sorted((b for b in bars if b.share), key=lambda b: -b.share)[:_MOST_BARS]
 
-    @property
+    @cached_property
     def neighbours(self) -> list[Row]:
         found = self.world.explanation
         if self.world.scene.weights == "distance":

@@ -101,7 +101,8 @@ def _arrow(screen: Screen, step: list[int], far: bool) -> None:
     if screen.world.scene.compare:
         return pointing.nudge(screen, step, far)
     screen.grip = int(not far)
-    return _drag(screen, *(np.reshape(screen.world.scene.pair, (2, 2))[screen.grip] + step))
+    _drag(screen, *(np.reshape(screen.world.scene.pair, (2, 2))[screen.grip] + step))
+    return pointing.release(screen)
 
 
 def _morph(screen: Screen, value: str) -> None:

@@ -8,13 +8,12 @@ import numpy as np
 from knnviz.app.cache import CACHE
 from knnviz.app.pages import scoring
 from knnviz.app.pages.answer import Answer, k_stops, ribbon
-from knnviz.app.stage.screen import Screen, to_json
+from knnviz.app.stage.screen import FEW_ROWS, Screen, to_json
 from knnviz.app.world import World
 from knnviz.figures import overlay, points, solid, working
 from knnviz.figures.marks import Frame, Labels, Mark, Window, fit_view
 from knnviz.figures.surface import surface
 
-_FEW_ROWS = 3_000  # up to here, a pass over all rows takes less than a frame
 _DRAFT_STEP = 6  # pixels
 
 
@@ -35,7 +34,7 @@ def draw_points(screen: Screen, plot: str, window: Window) -> None:
     screen.frame(
         plot, picture.frame(window), (world.data_key[0], world.scene.read, world.scene.axes, world.scene.units)
     )
-    if len(world.examples) <= _FEW_ROWS:
+    if len(world.examples) <= FEW_ROWS:
         screen.layers[f"{plot}.points"] = CACHE.get(
             (*world.plane_key, "points"), lambda: to_json(points.points(picture, window))
         )
@@ -112,9 +111,9 @@ def _overlay(world: World, window: Window, step: Step) -> list[Any]:
 def dial(screen: Screen, with_ribbon: bool = True) -> dict[str, Any]:
     """What the k slider and its ribbon show. A large table's ribbon waits until the pointer is lifted."""
     world, cells = screen.world, None
-    if with_ribbon and len(world.examples) <= _FEW_ROWS:
+    if with_ribbon and len(world.examples) <= FEW_ROWS:
         cells = ribbon(world)
-    elif with_ribbon and not screen.pressed:
+    elif with_ribbon and not screen.grip:
         cells = screen.ask((*world.model_key, world.query.tobytes(), "ribbon"), lambda _: ribbon(world)).value
     stops = k_stops(len(world.engine.examples))
     return {"k": world.k, "stops": stops, "stop": int(np.abs(np.array(stops) - world.k).argmin()), "cells": cells}

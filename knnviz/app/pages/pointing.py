@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from knnviz import links
-from knnviz.app.stage.screen import Actions, Screen
+from knnviz.app.stage.screen import FEW_ROWS, Actions, Screen
 from knnviz.app.world import World
 from knnviz.core.arrays import Floats
 from knnviz.figures.marks import Window
@@ -51,12 +51,12 @@ def place(screen: Screen, x: float, y: float) -> None:
 
 
 def press(screen: Screen, x: float, y: float) -> None:
-    screen.pressed = True
+    screen.grip = "query" if len(screen.world.examples) > FEW_ROWS else None  # the ribbon waits for the release
     place(screen, x, y)
 
 
 def release(screen: Screen) -> None:
-    screen.pressed, screen.grip = False, None
+    screen.grip = None
 
 
 def nudge(screen: Screen, step: list[int], far: bool) -> None:

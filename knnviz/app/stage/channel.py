@@ -3,7 +3,7 @@
 import asyncio
 import gc
 from collections.abc import Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
@@ -18,10 +18,11 @@ from knnviz.app.visit import VISITS, Visit
 from knnviz.errors import InputError
 
 PATIENCE = 0.045  # seconds to wait for background work, so that quick results arrive together, without flicker
-PROGRESS_INTERVAL = 0.25
 GRACE = 120  # seconds for which a closed tab's upload is kept, in case it reconnects
 _LARGEST_PLOT = 8_000  # pixels
 _PASSIVE = {"hover", "release"}  # actions that leave the notices standing
+_POINTING = {"press", "drag", "arrow", *_PASSIVE}
+_TURNS = ThreadPoolExecutor(16, "knnviz")
 _MIRRORED = (
     "data",
     "read",
@@ -64,8 +65,7 @@ class Channel:
         reader = asyncio.create_task(self._read())
         try:
             while True:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), PROGRESS_INTERVAL if self._running else None)
+                await self._wake.wait()
                 if self._closed:
                     return
                 await self._answer()
@@ -93,11 +93,13 @@ class Channel:
     async def _answer(self) -> None:
         self._wake.clear()
         messages, self._inbox, before = self._inbox, [], set(self._running)
-        parts = await asyncio.to_thread(self._turn, messages)
+        parts = await self._take_turn(messages)
         if started := set(self._running) - before:
             done, _ = await asyncio.wait([asyncio.wrap_future(job) for job in started], timeout=PATIENCE)
             if done:
-                parts = await asyncio.to_thread(self._turn, [])
+                if not self._inbox and not self._closed:
+                    self._wake.clear()
+                parts = await self._take_turn([])
         changed = {name: part for name, part in parts.items() if self._shown.get(name, "") != part}
         changed |= dict.fromkeys(self._shown.keys() - parts.keys(), "[]")
         self._shown = parts
@@ -105,12 +107,24 @@ class Channel:
             "answers": len(messages),
             "page": self._screen.page,
             "busy": bool(self._running),
+            "gripping": self._screen.grip is not None,
             "rerun": self._rerun,
             "download": self._screen.download,
         }
         self._rerun, self._screen.download = False, None
         body = ",".join(f'"{name}":{part or "null"}' for name, part in changed.items())
         await self._socket.send_text(f'{to_json(news)[:-1]},"parts":{{{body}}}}}')  # the parts are JSON already
+
+    async def _take_turn(self, messages: list[dict[str, Any]]) -> dict[str, str | None]:
+        """Pointing at a small table takes 3 ms, and is done on the spot: threads would only fight for the GIL."""
+        screen, lock = self._screen, self._screen.visit.lock
+        actions = {action["do"] for message in messages for action in message["actions"]}
+        if actions <= _POINTING and not screen.is_large and lock.acquire(blocking=False):
+            try:
+                return self._turn(messages)
+            finally:
+                lock.release()
+        return await self._loop.run_in_executor(_TURNS, self._turn, messages)
 
     def _turn(self, messages: list[dict[str, Any]]) -> dict[str, str | None]:
         """Act, then render."""

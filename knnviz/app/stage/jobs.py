@@ -1,6 +1,7 @@
 """Slow work in the background. A page asks for it on every render, and what it stops asking for is dropped."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ Value = TypeVar("Value")
 
 # Large tables queue apart, so that one of them cannot hold up a class on small ones; and scores apart from pictures.
 _POOLS = {(large, long): ThreadPoolExecutor(2, "knnviz") for large in (False, True) for long in (False, True)}
+_PROGRESS_INTERVAL = 0.25  # seconds
 
 
 class _Dropped(InputError):
@@ -45,15 +47,10 @@ class Job(Generic[Value]):
     def running(self) -> bool:
         return self.value is None and self.error is None
 
-    def report(self, share: float) -> None:
-        if self.dropped:
-            raise _Dropped
-        self.share = max(self.share, share)
-
 
 class Jobs:
-    def __init__(self, on_done: Callable[[], None]) -> None:
-        self._on_done = on_done
+    def __init__(self, on_news: Callable[[], None]) -> None:
+        self._on_news = on_news
         self._asked: dict[Key, Job[Any]] = {}
         self._earlier: dict[Key, Job[Any]] = {}
         self._awaited: list[Future[None]] = []
@@ -63,7 +60,7 @@ class Jobs:
         if job is None:
             job = Job(CACHE.peek(key))
             if job.running:
-                job.future = _POOLS[large, long].submit(self._run, job, key, make)
+                job.future = _POOLS[large, long].submit(self._run, job, key, make, long)
         self._asked[key] = job
         snapshot = replace(job)  # so that one render sees one state
         if snapshot.running and job.future:
@@ -79,12 +76,22 @@ class Jobs:
         awaited, self._awaited, self._earlier, self._asked = self._awaited, [], self._asked, {}
         return awaited
 
-    def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value]) -> None:
+    def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value], shows_progress: bool) -> None:
+        told = time.monotonic()
+
+        def report(share: float) -> None:
+            nonlocal told
+            if job.dropped:
+                raise _Dropped
+            if shows_progress and share > job.share and time.monotonic() - told > _PROGRESS_INTERVAL:
+                job.share, told = share, time.monotonic()
+                self._on_news()
+
         try:
             with as_input_errors():
-                job.value = CACHE.get(key, lambda: make(job.report), job.report)
+                job.value = CACHE.get(key, lambda: make(report), report)
         except _Dropped:
             return
         except InputError as error:
             job.error = str(error)
-        self._on_done()
+        self._on_news()

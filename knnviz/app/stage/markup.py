@@ -1,6 +1,8 @@
 """HTML from the templates. Every value is escaped, so users' text stays text."""
 
+import html
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,12 +11,23 @@ from markupsafe import Markup, escape
 from knnviz import words
 from knnviz.core.metrics import METRICS, WEIGHTS
 from knnviz.core.scaling import SCALINGS
-from knnviz.figures.palette import SHAPES
+from knnviz.figures.palette import SHAPES, Style
 
 
 def _with_powers(formula: str) -> Markup:
     """Raise what follows each ^."""
     return Markup(re.sub(r"\^(?:\((.+?)\)|([\d.]+))", r"<sup>\1\2</sup>", str(escape(formula))))
+
+
+def _ribbon_cells(cells: Iterable[tuple[int, Style, bool]], here: int) -> Markup:
+    """Seventy cells on every pointer move: a template loop would be a quarter of the whole reply."""
+    return Markup(
+        "".join(
+            f'<i style="background:{style.colour}" data-set="k={k}" class="{"tied" * tied}{" here" * (k == here)}" '
+            f'title="k = {k}: {html.escape(style.label)}{", after a tie" * tied}"></i>'
+            for k, style, tied in cells
+        )
+    )
 
 
 _TEMPLATES = Environment(
@@ -30,6 +43,7 @@ _TEMPLATES.filters |= {
     "percent": words.percent,
     "grouped": "{:,}".format,
     "powers": _with_powers,
+    "ribbon_cells": _ribbon_cells,
 }
 
 
@@ -37,6 +51,6 @@ def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(f"{template}.html").render(values)
 
 
-def compile_templates() -> None:
-    for name in sorted(_TEMPLATES.list_templates(), key=lambda name: name != "explore.html"):
-        _TEMPLATES.get_template(name)
+def prepare(*templates: str) -> None:
+    for template in templates:
+        _TEMPLATES.get_template(f"{template}.html")

@@ -14,7 +14,8 @@ from knnviz.figures.marks import Frame, plain
 
 Value = TypeVar("Value")
 Actions = dict[str, Callable[..., None]]
-_LARGE_CELLS = 100_000
+FEW_ROWS = 3_000  # up to here, a pass over all rows takes less than a frame
+_LARGE_CELLS = 50_000
 
 
 def to_json(value: Any) -> str:
@@ -28,8 +29,7 @@ class Screen:
     page: str = "explore"
     sizes: dict[str, tuple[int, int]] = field(default_factory=dict)  # of each plot's inside, in pixels
     hover: tuple[float, float] | None = None
-    pressed: bool = False
-    grip: Any = None  # whatever a page's drag holds on to
+    grip: Any = None  # what a drag holds on to; only while there is one does the browser report its release
     layers: dict[str, str | None] = field(default_factory=dict)  # "plot.layer" -> JSON; None while it is being made
     download: tuple[str, str] | None = None  # a file's name and text
 
@@ -44,11 +44,15 @@ class Screen:
         else:
             self.visit.world = world
 
+    @property
+    def is_large(self) -> bool:
+        return self.world.dataset.X.size > _LARGE_CELLS
+
     def change(self, **keys: str) -> None:
         self.world = self.world.changed(keys)
 
     def ask(self, key: Key, make: Callable[[Progress], Value], long: bool = False) -> Job[Value]:
-        return self.jobs.ask(key, make, self.world.examples.rows.size > _LARGE_CELLS, long)
+        return self.jobs.ask(key, make, self.is_large, long)
 
     def frame(self, plot: str, frame: Frame, subject: Key = ()) -> None:
         """When the `subject` changes, the browser drops the plot's old layers instead of waiting for the new."""

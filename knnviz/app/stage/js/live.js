@@ -15,6 +15,7 @@ class LiveStage extends Stage {
     const address = `${location.origin.replace("http", "ws")}${base}_knnviz/stage`;
     this.wire = new Wire(address, token, () => this.describe(), (news) => this.receive(news));
     this.send = (action) => {
+      if (action?.do === "release" && !this.isGripping && !this.wire.isSending("press")) return;
       this.root.dataset.busy = true;
       this.wire.send(action);
     };
@@ -26,8 +27,8 @@ class LiveStage extends Stage {
     return { page: this.page, sizes: Object.fromEntries(sizes) };
   }
 
-  receive({ parts: { link, ...parts }, page, busy, rerun, download }) {
-    this.isWorking = busy;
+  receive({ parts: { link, ...parts }, page, busy, gripping, rerun, download }) {
+    [this.isWorking, this.isGripping] = [busy, gripping];
     if (page !== this.page) return this.wire.flush();
     this.link = link ?? this.link;
     this.show(parts);

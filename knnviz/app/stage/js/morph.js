@@ -49,7 +49,8 @@ function morphNode(node, wanted, mayOverwrite) {
   for (const { name, value } of wanted.attributes) {
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);
   }
-  if (!node.dataset.plot) morphChildren(node, wanted, mayOverwrite); // a plot owns its canvases
+  const isSame = node.isEqualNode(wanted) && !node.querySelector("input, select");
+  if (!node.dataset.plot && !isSame) morphChildren(node, wanted, mayOverwrite); // a plot owns its canvases
   if (node.matches("input, select") && mayOverwrite(node)) {
     if (node.value !== value) node.value = value;
     if (node.type === "checkbox") node.checked = checked;
