@@ -34,6 +34,8 @@ def fastest(case: Case, X: np.ndarray, y: np.ndarray, queries: np.ndarray, jobs:
     if case.p < 1 or X.shape[1] > 64:
         algorithms = ["brute"]
     pipelines = [Pipeline([("scale", scaler), ("knn", kind(case.k, algorithm=name, **options))]) for name in algorithms]
+    if case.metric == "mahalanobis":  # on two threads, its ball tree gives wrong neighbours
+        pipelines[algorithms.index("ball_tree")].set_params(knn__n_jobs=1)
     warnings.filterwarnings("ignore", "Mind that for 0 < p < 1")
     if len(pipelines) == 1:
         return pipelines[0]

@@ -183,8 +183,9 @@ def validate(
             predictions[:, here] = Engine(training, settings).predict(examples.rows[tested[here]], possible, report).T
         report(1.0)
 
-    pairs = len(tested) // len(done) * examples.rows.size
-    if len(done) >= CORES and pairs > 10**6 and examples.rows.size < 2**22:  # small folds hold the GIL; huge, memory
+    slow = settings.metric in ("manhattan", "chebyshev", "minkowski")  # no matrix product serves these
+    work = len(tested) // len(done) * examples.rows.size * (8 if slow else 1)
+    if len(done) >= CORES and work > 10**6 and examples.rows.size < 2**22:  # small folds hold the GIL; huge, memory
         parallel_map(test, list(done))
     else:
         for fold in done:
