@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import urlencode
 
 from knnviz import links
 from knnviz.core.folds import Protocol
 from knnviz.core.metrics import AGGREGATES, METRICS, SMALLEST_P, WEIGHTS, Settings
+from knnviz.core.parallel import lazy
 from knnviz.core.scaling import SCALINGS
 from knnviz.errors import InputError
 from knnviz.links import FLAG, NAMES, ROW, TEXT, TEXTS, Spelling, choice, number, numbers
@@ -91,13 +92,13 @@ class Scene:
         """The scene that a dataset first shows."""
         return cls(data).with_keys(_OPENINGS.get(data, {}))
 
-    @cached_property
+    @lazy
     def settings(self) -> Settings:
         return Settings(
             self.metric, self.p if self.metric == "minkowski" else 2, self.weights, self.scaling, self.aggregate
         )
 
-    @cached_property
+    @lazy
     def protocol(self) -> Protocol:
         return Protocol(self.folds, self.shuffle, self.seed, self.holdout)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from knnviz.core.engine import Engine, Examples
 from knnviz.core.explanation import Explanation, explain
 from knnviz.core.folds import TRAINING
 from knnviz.core.metrics import Settings
-from knnviz.core.parallel import Progress, ignore_progress
+from knnviz.core.parallel import Progress, ignore_progress, lazy
 from knnviz.core.plane import Plane, typical_query
 from knnviz.core.validation import Validation, validate
 from knnviz.errors import InputError
@@ -98,31 +97,31 @@ class World:
 
     # Keys for the cache. Each extends the one before.
 
-    @cached_property
+    @lazy
     def data_key(self) -> Key:
         scene = self.scene
         return (*sources.original_key(scene, self.file), scene.edits, scene.units, scene.junk)
 
-    @cached_property
+    @lazy
     def table_key(self) -> Key:
         return (*self.data_key, self.scene.features)
 
-    @cached_property
+    @lazy
     def model_key(self) -> Key:
         scene = self.scene
         return (*self.table_key, scene.settings, scene.row, scene.replay and scene.protocol)
 
-    @cached_property
+    @lazy
     def plane_key(self) -> Key:
         return (*self.model_key, self.scene.axes, self.picture.plane.through[self.picture.plane.hidden].tobytes())
 
     # The data
 
-    @cached_property
+    @lazy
     def original(self) -> Dataset:
         return sources.original(self.scene, self.file)
 
-    @cached_property
+    @lazy
     def dataset(self) -> Dataset:
         if not (self.scene.edits or self.scene.units or self.scene.junk):
             return self.original
@@ -136,14 +135,14 @@ class World:
     def noun(self) -> str:
         return BUILTINS[self.scene.data].noun if self.scene.data in BUILTINS else "rows" if self.file else "points"
 
-    @cached_property
+    @lazy
     def features(self) -> list[str]:
         available = self.original.X.columns.tolist()
         if unknown := set(self.scene.features or ()).difference(available):
             raise InputError(f"The data has no feature {min(unknown)!r}.")
         return [*(self.scene.features or available), *noise_names(self.scene.junk)]
 
-    @cached_property
+    @lazy
     def examples(self) -> Examples:
         if self.is_empty:
             raise InputError("There are no points yet. Add some on the Explore page.")
@@ -152,7 +151,7 @@ class World:
             (*self.table_key, "examples"), lambda: Examples.encode(X[self.features], y, task == "classification")
         )
 
-    @cached_property
+    @lazy
     def labels(self) -> list[object]:
         """The classes that a new point can take."""
         if self.scene.data in (BLANK, *generators.SHAPES):
@@ -164,7 +163,7 @@ class World:
 
     # The model
 
-    @cached_property
+    @lazy
     def kept(self) -> Ints | None:
         """The rows that the model trains on, when some are held out."""
         row, rows = self.scene.row, len(self.examples)
@@ -183,7 +182,7 @@ class World:
 
         return CACHE.get((*self.model_key, "kept"), keep)
 
-    @cached_property
+    @lazy
     def engine(self) -> Engine:
         examples, kept = self.examples, self.kept
         return CACHE.get(
@@ -219,7 +218,7 @@ class World:
 
     # The query
 
-    @cached_property
+    @lazy
     def query(self) -> Floats:
         if self.kept is not None:
             return self.examples.rows[self.scene.row].copy()
@@ -230,20 +229,20 @@ class World:
         values = (feature.decode(value) for feature, value in zip(self.examples.schema.features, query, strict=True))
         return ["" if v is None else links.spell_number(v) if isinstance(v, float) else str(v) for v in values]
 
-    @cached_property
+    @lazy
     def explanation(self) -> Explanation:
         return explain(self.engine, self.query, self.k)
 
     # The picture
 
-    @cached_property
+    @lazy
     def picture(self) -> Picture:
         classes = self.examples.classes
         styles = [] if classes is None else class_styles(classes.tolist(), self.labels)
         plane = Plane.of(self.engine, self.scene.axes, self.query)
         return Picture(plane, self.examples, styles, str(self.dataset.y.name), self.kept)
 
-    @cached_property
+    @lazy
     def depth(self) -> int | None:
         """The third axis's feature, in the 3-D view."""
         if self.scene.depth is None:

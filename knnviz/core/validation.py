@@ -28,7 +28,6 @@ class Validation:
     largest_k: int
     folds: Ints  # every row's fold; -1 for one that only trains
     tested: Ints  # the rows that were tested
-    baseline: float  # the score of always guessing each training fold's commonest class, or its mean
     examples: Examples
     settings: Settings
     protocol: Protocol
@@ -61,6 +60,12 @@ class Validation:
             squares = (found - self.actual) ** 2
             relative[k] = float((squares / (squares.mean() or 1)).std())
         return self.scores * self._over_ks(relative) / (2 * float(np.sqrt(len(self.tested))))
+
+    @lazy
+    def baseline(self) -> float:
+        """The score of always guessing the tested rows' commonest class, or their mean."""
+        guess = np.bincount(self.actual).argmax() if self.classifies else self.actual.mean()
+        return _score(self.actual, np.asarray(guess), self.classifies)
 
     @property
     def best_k(self) -> int:
@@ -168,7 +173,7 @@ def validate(
     possible = np.unique(asked[asked <= largest_k])
     classifies = examples.classes is not None
     dtype = np.min_scalar_type(examples.targets.max()) if classifies else float
-    predictions, guesses = np.empty((len(possible), len(tested)), dtype), np.empty(len(tested), dtype)
+    predictions = np.empty((len(possible), len(tested)), dtype)
     fold_of_tested = folds[tested]
     done = dict.fromkeys(np.unique(fold_of_tested).tolist(), 0.0)
 
@@ -178,7 +183,6 @@ def validate(
             progress(sum(done.values()) / len(done))
 
         training, here = examples.take(folds != fold), fold_of_tested == fold
-        guesses[here] = np.bincount(training.targets).argmax() if classifies else training.targets.mean()
         if len(possible):
             predictions[:, here] = Engine(training, settings).predict(examples.rows[tested[here]], possible, report).T
         report(1.0)
@@ -190,9 +194,8 @@ def validate(
     else:
         for fold in done:
             test(fold)
-    baseline = _score(examples.targets[tested], guesses, classifies)
     encoded = dict(zip(possible.tolist(), predictions, strict=True))
-    return Validation(asked, largest_k, folds, tested, baseline, examples, settings, protocol, encoded)
+    return Validation(asked, largest_k, folds, tested, examples, settings, protocol, encoded)
 
 
 def _sample(rows: Ints, size: int | None) -> Ints:

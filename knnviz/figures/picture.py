@@ -1,12 +1,12 @@
 """The subject of the explorer's picture: a model's plane, with the rows and their styles."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from knnviz.core.arrays import Array, Bools, Floats, Ints
 from knnviz.core.engine import Examples
+from knnviz.core.parallel import lazy
 from knnviz.core.plane import Plane
 from knnviz.core.spaces import CosineSpace
 from knnviz.figures.marks import Axis, Frame, Key, Window, fit_view
@@ -39,12 +39,12 @@ class Picture:
             return float(np.clip(70 / max(levels), 4, 17))
         return float(np.clip(10.5 - 2.2 * np.log10(len(self.examples)), 2.6, LARGEST_DOT))
 
-    @cached_property
+    @lazy
     def value_range(self) -> tuple[float, float]:
         low, high = float(self.examples.targets.min()), float(self.examples.targets.max())
         return (low, high) if high > low else (low - 1, low + 1)
 
-    @cached_property
+    @lazy
     def held_out(self) -> Bools:
         held = np.full(len(self.examples), self.kept is not None)
         if self.kept is not None:
@@ -72,7 +72,7 @@ class Picture:
             return [self.styles[target] for target in targets]
         return list(map(Style, map(figure, targets), ramp_colours(self.ramp_shares(targets))))
 
-    @cached_property
+    @lazy
     def axes(self) -> tuple[Axis, Axis]:
         axes = [Axis(feature.name, [figure(level) for level in feature.levels]) for feature in self.plane.features]
         return axes[0], Axis(self.target, [style.label for style in self.styles]) if self.is_flat else axes[1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from knnviz.app.stage.screen import to_json
 from knnviz.app.world import World
 from knnviz.core.arrays import Floats, Ints
 from knnviz.core.explanation import explain, sweep
+from knnviz.core.parallel import lazy
 from knnviz.figures import working
 from knnviz.figures.palette import Style
 
@@ -87,7 +88,7 @@ class Answer:
         ]
         return bars if len(bars) <= 4 else sorted((b for b in bars if b.share), key=lambda b: -b.share)[:_MOST_BARS]
 
-    @cached_property
+    @lazy
     def neighbours(self) -> list[Row]:
         found = self.world.explanation
         if self.world.scene.weights == "distance":
@@ -96,7 +97,7 @@ class Answer:
             votes = [words.figure(share, 2) for share in found.shares[:MOST_LISTED]]
         return self.rows(self.world.picture.table_rows(found.neighbours[:MOST_LISTED]), found.distances, votes)
 
-    @cached_property
+    @lazy
     def ranking(self) -> tuple[Ints, Floats]:
         """The nearest rows and their distances, going on a little past the k-th."""
         world = self.world
@@ -120,7 +121,7 @@ class Answer:
     def impostor(self) -> tuple[int, str] | None:
         return working.closest_impostor(self.world.picture, self.world.explanation)
 
-    @cached_property
+    @lazy
     def worked(self) -> tuple[Row, list[working.Term], str] | None:
         """The neighbour whose distance is worked out, its terms (the largest, if there are many) and its formula."""
         world, listed = self.world, self.neighbours
