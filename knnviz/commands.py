@@ -29,10 +29,7 @@ def _given(options: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _overrides(options: Namespace) -> dict[str, Any]:
-    def listed(text: str) -> list[str]:
-        from knnviz.links import split
-
-        return [part.strip() for part in split(text)]
+    from knnviz.links import listed
 
     overrides = _given(options, _READING) | {
         name: listed(text) for name, text in _given(options, ("features", "missing")).items()
@@ -139,7 +136,7 @@ def predict(options: Namespace) -> None:
 def serve(options: Namespace) -> None:
     """Runs `streamlit_app.py` in this process. The environment tells the app what to open on."""
     flags = []
-    if options.data or options.k is not None or _given(options, _SETTINGS) or _overrides(options):
+    if _given(options, ("data", "k", *_SETTINGS, *_READING, "features", "missing", "kind", "order")):
         os.environ["KNNVIZ_START"] = json.dumps(_starting_keys(options))
     if options.lessons:
         _check_lessons(Path(options.lessons))
@@ -166,7 +163,7 @@ def _starting_keys(options: Namespace) -> dict[str, str]:
     """The link that the options describe. Bad ones are refused now, not in the browser."""
     from knnviz import links
     from knnviz.app import sources
-    from knnviz.app.world import open_link
+    from knnviz.app.opening import open_link
     from knnviz.scene import SERVED
     from knnviz.tables import BUILTINS, Overrides
 
@@ -174,6 +171,8 @@ def _starting_keys(options: Namespace) -> dict[str, str]:
     keys = {"data": options.data or "iris"} | {
         key: str(value) for key, value in _given(options, ("k", *_SETTINGS)).items()
     }
+    if options.metric == "minkowski":
+        keys.setdefault("p", "2")
     if keys["data"] not in BUILTINS:
         keys["data"], os.environ["KNNVIZ_FILE"] = SERVED, options.data
     if overrides:
@@ -181,7 +180,7 @@ def _starting_keys(options: Namespace) -> dict[str, str]:
     problems: list[str] = []
     open_link(keys, sources.served_file(), problems)
     if problems:
-        raise InputError(problems[0].removeprefix("Part of the link was left out. "))
+        raise InputError(problems[0])
     return keys
 
 

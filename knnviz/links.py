@@ -9,12 +9,13 @@ import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from knnviz.errors import InputError
 from knnviz.tables import Overrides
 from knnviz.tables.edits import Edit
 
-_MOST_UNPACKED_BYTES = 2**19
+_MOST_UNPACKED_BYTES = 2**17
 
 
 class Spelling(NamedTuple):
@@ -55,6 +56,15 @@ def split(text: str) -> tuple[str, ...]:
         return tuple(next(csv.reader(io.StringIO(text, newline="")), ()))
     except csv.Error as error:
         raise InputError(f"The list {text[:40]!r} cannot be read: {error}.") from None
+
+
+def listed(text: str) -> tuple[str, ...]:
+    """A list as people type it, with spaces after the commas."""
+    return tuple(part.strip() for part in split(text))
+
+
+def query_string(keys: dict[str, str]) -> str:
+    return urlencode(keys, safe=",*")
 
 
 def numbers(*counts: int, limit: float = 1e100) -> Spelling:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any, Literal, Self, TypeVar
-from urllib.parse import urlencode
 
 from knnviz import links
 from knnviz.core.folds import Protocol
@@ -48,7 +47,7 @@ class Scene:
     features: tuple[str, ...] | None = _key(None, NAMES)  # None: all
     k: int = _key(5, _K)
     metric: str = _key("euclidean", choice(METRICS))
-    p: float = _key(3.0, _P)
+    p: float = _key(3.0, _P)  # at 2, choosing Minkowski would change nothing
     scaling: str = _key("minmax", choice(SCALINGS))
     weights: str = _key("uniform", choice(WEIGHTS))
     aggregate: str = _key("mean", choice(AGGREGATES))
@@ -119,6 +118,15 @@ class Scene:
                     raise InputError(f"{key} must be {_SPELLINGS[key].expects}, not {text[:40]!r}.") from None
         return replace(self, **changes)
 
+    def changed(self, keys: Mapping[str, str]) -> Self:
+        """`with_keys`, which also drops what the change leaves without meaning."""
+        scene = self.with_keys(keys)
+        touched = [key for key in keys if key == "q" or getattr(scene, key, None) != getattr(self, key, None)]
+        lapsed = [key for cause in touched for key in _LAPSES.get(cause, ()) if key not in keys]
+        if scene.metric == "dot" and "metric" in touched and "weights" not in keys:
+            lapsed.append("weights")
+        return scene.with_keys(dict.fromkeys(lapsed, ""))
+
     def keys(self) -> dict[str, str]:
         """The link's keys. It carries none of an upload's cells: no edits, and a row only by its number."""
         opening = Scene.opening(self.data)
@@ -133,12 +141,20 @@ class Scene:
             keys.pop("edits", None)
         return keys
 
-    def link(self) -> str:
-        return urlencode(self.keys(), safe=",*")
-
 
 _SPELLINGS: dict[str, Spelling] = {f.name: f.metadata["spelling"] for f in fields(Scene)}
 KEYS = tuple(_SPELLINGS)
+
+# A change to one key -> the keys that go back to their defaults.
+_LAPSES = {
+    **dict.fromkeys(["n", "noise", "imbalance", "draw"], ("row", "replay", "view", "cell")),
+    "read": ("q", "row", "replay", "view", "cell", "units", "depth", "brush"),
+    **dict.fromkeys(["edits", "q"], ("row", "replay")),
+    **dict.fromkeys(["features", "junk"], ("q", "depth")),
+    "units": ("q", "view"),
+    "axes": ("view", "depth"),
+    **dict.fromkeys(["row", "folds", "shuffle", "seed", "holdout"], ("replay",)),
+}
 
 # Every key that an opening scene sets is always written, so that a new opening cannot change an old link.
 _ALWAYS = {"data", "features", "k", "metric", "scaling", "axes", "q"}

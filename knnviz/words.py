@@ -149,7 +149,7 @@ def surprise(validation: Validation, k: int) -> str | None:
     sizes = np.bincount(examples.targets)
     runs = np.count_nonzero(np.diff(examples.targets)) + 1
     in_blocks = not validation.protocol.shuffle and validation.protocol.fold_count(len(examples)) < len(examples)
-    if in_blocks and runs <= len(sizes):
+    if in_blocks and runs <= len(sizes) and (accuracy < 0.9 or validation.protocol.fold_count(len(examples)) <= 10):
         return (
             "The rows are sorted by class, so an unshuffled fold tests a class that its training rows lack or are "
             "short of; shuffling cures that."
@@ -160,6 +160,10 @@ def surprise(validation: Validation, k: int) -> str | None:
             f"Not a bug: a held-out row cannot vote for itself, and at k = {k} {which} neighbours favour another class."
         )
     commonest = sizes.max() / len(examples)
+    if commonest >= 0.7 and accuracy < commonest - validation.spread(k):
+        return (
+            f"Always guessing {examples.classes[sizes.argmax()]} does better: it is {percent(commonest)} of the rows."
+        )
     if commonest >= 0.7 and accuracy <= commonest + validation.spread(k):
         return (
             f"{percent(accuracy)} looks good, but {percent(commonest)} of the rows are "

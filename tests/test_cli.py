@@ -61,7 +61,7 @@ def test_evaluate_prints_a_readable_table(run):
         "0 of 8 right",
         "50% by always guessing",
         "Not a bug",
-        "actual \\ predicted  A  B",
+        "actual \\ predicted",
         "k = 1 scores best",
     ]:
         assert expected in text

@@ -6,7 +6,7 @@ import pandas as pd
 
 from knnviz import tables
 from knnviz.app import snippets
-from knnviz.app.pages.answer import Answer, ribbon
+from knnviz.app.pages.answer import Answer, Dial, ribbon
 from knnviz.app.stage.bundle import script, styles
 from knnviz.app.stage.markup import render
 from knnviz.app.stage.screen import to_json
@@ -34,9 +34,8 @@ def saved_page(world: World) -> tuple[str, str]:
     def picture_at(k: int) -> dict[str, object]:
         at_k = World(world.scene.with_keys({"k": str(k), "worked": ""}), world.file)
         picture, explanation = at_k.picture, at_k.explanation
-        dial = {"k": k, "stops": stops, "stop": stops.index(k), "cells": cells}
         return {
-            "html": render("saved_stop", world=at_k, answer=Answer(at_k), dial=dial),
+            "html": render("saved_stop", world=at_k, answer=Answer(at_k), dial=Dial(k, stops, cells)),
             "main.regions": surface(picture, window, k, world.scene.shade, step if k <= 50 else 2 * step),
             "main.overlay": [*overlay(picture, explanation, window), *loupe(picture, explanation, window)],
         }

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -62,10 +62,10 @@ def original(scene: Scene, file: File | None) -> Dataset:
 
 
 def altered(scene: Scene, dataset: Dataset) -> Dataset:
-    if scene.edits:
-        dataset = edits.apply_edits(dataset, scene.edits)
-    if scene.units:
-        dataset = edits.stretch(dataset, *scene.units)
     if scene.junk * len(dataset.X) > 10**7:
         raise InputError("The table is too long to add that many noise features. Add fewer.")
-    return edits.add_noise(dataset, scene.junk) if scene.junk else dataset
+    if scene.junk:
+        dataset = edits.add_noise(dataset, scene.junk)
+    if scene.edits:
+        dataset = edits.apply_edits(dataset, scene.edits)
+    return replace(dataset, X=edits.stretched(dataset.X, *scene.units)) if scene.units else dataset

@@ -1,15 +1,18 @@
 """Under the Data page: the long tables, and the two tools that take a file or a paste."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
 from knnviz import batch, tables
+from knnviz.app.cache import CACHE
 from knnviz.app.sidebar import take_upload
 from knnviz.app.sources import File
 from knnviz.app.visit import Visit
 from knnviz.app.world import World
-from knnviz.core.engine import Engine
 from knnviz.errors import InputError
+from knnviz.tables.edits import stretched
 from knnviz.words import figure, model_name
 
 _MOST_SHOWN = 100_000
@@ -61,6 +64,21 @@ def _filled_cells(world: World) -> pd.DataFrame:
     return gaps.assign(becomes=gaps["column"].map(fills).fillna("nothing: the model does not use it"))
 
 
+def predictions(world: World, file: File) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The file's rows, in the data's original units, with what the whole table predicts for them; and notes."""
+    scene = world.scene
+    if scene.junk:
+        raise InputError("New rows have no values for the noise features. Set those to 0, under More in the sidebar.")
+
+    def predict() -> tuple[pd.DataFrame, tuple[str, ...]]:
+        queries = tables.read_queries(file.content, file.name, world.original, world.features)
+        if scene.units and scene.units[0] in world.features:
+            queries = replace(queries, X=stretched(queries.X, *scene.units))
+        return batch.with_predictions(queries, world.changed({"row": ""}).engine, world.score_k), queries.notes
+
+    return CACHE.get((file.identity, *world.table_key, scene.settings, world.score_k), predict)
+
+
 def _predict(visit: Visit) -> None:
     world = visit.world
     if file := take_upload("A second table with the same features, in any order", "queries"):
@@ -69,16 +87,14 @@ def _predict(visit: Visit) -> None:
     if not visit.queries:
         return
     try:
-        queries = tables.read_queries(visit.queries.content, visit.queries.name, world.original, world.features)
-        engine = world.engine if world.kept is None else Engine(world.examples, world.scene.settings)
         with st.spinner("Predicting…"):
-            table = batch.with_predictions(queries, engine, world.k)
+            table, notes = predictions(world, visit.queries)
     except InputError as error:
         with st.container(border=True, key="problem"):
             st.text(str(error))
         return
     st.text(
-        "\n".join([f"{visit.queries.name}, predicted with {model_name(engine.settings, world.k)}.", *queries.notes])
+        "\n".join([f"{visit.queries.name}, predicted with {model_name(world.scene.settings, world.score_k)}.", *notes])
     )
     st.download_button(
         "Download with predictions", lambda: tables.to_csv(table), "predictions.csv", "text/csv", type="primary"

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from knnviz.app import sources
+from knnviz.app.lessons.facts import worlds
 from knnviz.app.lessons.library import Bookmark
+from knnviz.app.opening import open_link
 from knnviz.app.sources import File
-from knnviz.app.world import World, open_link
+from knnviz.app.world import World
 from knnviz.errors import InputError
 from knnviz.scene import KEYS, SERVED, UPLOAD, Scene
 
@@ -59,6 +61,13 @@ class Visit:
             except InputError as error:
                 self.notices.append(str(error))
 
+    def in_lesson(self) -> World:
+        """The lesson's world: the step's own, until the student changes it."""
+        return self.lesson_world or self.bookmark_world()
+
+    def bookmark_world(self) -> World:
+        return worlds(self.bookmark.current)[self.bookmark.revealed]
+
     def announce(self) -> None:
         """Tell the stage that the script has changed something."""
         for listener in list(self.listeners):
@@ -106,4 +115,6 @@ class Visit:
         if data in (UPLOAD, SERVED) and not file:
             self.awaited = keys
         else:
-            self.show(open_link(keys | {"data": data}, file, self.notices))
+            problems: list[str] = []
+            self.show(open_link(keys | {"data": data}, file, problems))
+            self.notices += [f"Part of the link was not used: {problem}" for problem in problems]

@@ -17,19 +17,18 @@ from knnviz.core.folds import TRAINING
 from knnviz.core.metrics import Settings
 from knnviz.core.parallel import Progress, ignore_progress, lazy
 from knnviz.core.plane import Plane, typical_query
-from knnviz.core.validation import Validation, validate
+from knnviz.core.validation import USUAL_KS, Validation, validate
 from knnviz.errors import InputError
 from knnviz.figures.marks import Window
-from knnviz.figures.overlay import query_position, view_with
+from knnviz.figures.overlay import window_with_query
 from knnviz.figures.palette import class_styles
 from knnviz.figures.picture import Picture
-from knnviz.scene import BLANK, KEYS, Scene
+from knnviz.scene import BLANK, Scene
 from knnviz.tables import BUILTINS, Dataset, generators
 from knnviz.tables.edits import Edit, noise_names
 from knnviz.words import figure
 
 MOST_TESTED = 50_000  # the score of a longer table comes from a sample
-_NEW_ROWS = {"read", "n", "noise", "imbalance", "draw"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ class World:
         features = draft.features
         axes = scene.axes or tuple(dict.fromkeys(n for n in (*draft.original.axes, *features) if n in features))[:2]
         if draft.is_empty:
-            return cls(replace(scene, axes=axes), file)
+            return cls(replace(scene, axes=axes, row=None), file)
         values = dict(known or {})
         if scene.row is not None:
             values = dict(zip(features, draft.spell(draft.query), strict=True))
@@ -57,38 +56,41 @@ class World:
         if not values.keys() >= set(features):
             values = dict(zip(features, draft.spell(typical_query(draft.engine)), strict=True)) | values
         world = cls(replace(scene, axes=axes, q=tuple(values[name] for name in features)), file)
-        world.explanation, world.picture, world.depth  # noqa: B018  (whatever is wrong raises now)
+        plane = world.picture.plane
+        if scene.metric == "hamming" and scene.row is None:  # the regions are of the values that occur
+            snapped = world.query.copy()
+            snapped[plane.axes] = [plane.snap(axis, plane.through[feature]) for axis, feature in enumerate(plane.axes)]
+            world = cls(replace(world.scene, q=tuple(world.spell(snapped))), file)
+        world.explanation, world.depth  # noqa: B018  (whatever is wrong raises now)
         return world
 
     def changed(self, keys: Mapping[str, str]) -> "World":
-        """The world after a change of link keys. What the change leaves meaningless is carried over or dropped."""
-        old, scene = self.scene, self.scene.with_keys(keys)
-        touched = {key for key in keys if getattr(scene, key, None) != getattr(old, key, None)}
+        """The world after a change of link keys. The features, axes and query carry over as far as they can."""
+        old, scene = self.scene, self.scene.changed(keys)
         known = dict(zip(self.features, old.q, strict=False))
-        lapsed: set[str] = set()
-        if touched & _NEW_ROWS:
-            lapsed |= {"row", "replay", "view", "cell"}
-        if "read" in touched:
-            lapsed, known = lapsed | {"features", "axes", "q", "units", "depth", "brush"}, {}
-        if "edits" in touched or "q" in keys:
-            lapsed |= {"row", "replay"}
-        if touched & {"features", "junk", "units"}:
-            lapsed |= {"q", "depth"}
-        if touched & {"axes", "units"}:
-            lapsed |= {"view", "depth"}
-        if "row" in touched:
-            lapsed |= {"replay"}
-        if "units" in touched:
+        before, after = self.original, sources.original(scene, self.file)
+        is_reloaded = sources.original_key(scene, self.file) != sources.original_key(old, self.file)
+        if is_reloaded and old.edits and scene.edits == old.edits and not _same_rows(before, after, scene):
+            raise InputError("That would change the rows under your edits. Clear them first, in Edit the points.")
+        if scene.read != old.read:
+            known = {
+                name: known[name] for name in after.X if name in known and after.X[name].dtype == before.X[name].dtype
+            }
+            if "features" not in keys:
+                scene = replace(scene, features=tuple(name for name in scene.features or () if name in after.X) or None)
+        if scene.units != old.units:
             for units, power in ((old.units, -1), (scene.units, 1)):
                 if units and known.get(units[0]):
                     known[units[0]] = f"{_number(units[0], known[units[0]]) * units[1] ** power:.12g}"
-        if scene.metric == "dot" and "metric" in touched:
-            lapsed |= {"weights"}
-        scene = scene.with_keys(dict.fromkeys(lapsed - keys.keys(), ""))
-        if touched & {"features", "junk"} and "axes" not in keys:
-            features = World(scene, self.file).features
-            if not set(scene.axes) <= set(features) or len(scene.axes) < min(len(features), 2):
-                scene = replace(scene, axes=(), view=None)
+        features = World(scene, self.file).features
+        if (
+            "axes" not in keys
+            and features != self.features
+            and len(set(scene.axes) & set(features)) < min(len(features), 2)
+        ):
+            scene = replace(scene, axes=(), view=None)
+        elif "axes" not in keys:
+            scene = replace(scene, axes=tuple(name for name in scene.axes if name in features))
         return World.of(scene, self.file, known)
 
     def edited(self, edits: tuple[Edit, ...]) -> "World":
@@ -200,6 +202,11 @@ class World:
     def score_k(self) -> int:
         return min(self.scene.k, len(self.examples))
 
+    @property
+    def score_ks(self) -> Sequence[int]:
+        """The ks that are scored together with this one."""
+        return USUAL_KS if self.score_k in USUAL_KS else [self.score_k]
+
     def validation_key(self, ks: Sequence[int], settings: Settings | None = None, sample: int = MOST_TESTED) -> Key:
         tested = min(sample, len(self.examples))
         return (*self.table_key, "score", settings or self.scene.settings, self.scene.protocol, tuple(ks), tested)
@@ -262,27 +269,12 @@ class World:
         extent = self.extent
         if self.scene.view:
             return self.picture.window(size, extent, np.reshape(self.scene.view, (2, 2)))
-        window, position = self.picture.window(size, extent), query_position(self.picture, self.explanation)
-        return window if window.holds(position) else self.picture.window(size, extent, view_with(extent, position))
+        return window_with_query(self.picture, self.explanation, size, extent)
 
 
-def open_link(keys: dict[str, str], file: File | None, notices: list[str]) -> World:
-    """The world of a link. Keys that make no sense are left out, each with a notice."""
-    opening = Scene.opening(keys["data"])
-    world = World.of(opening.with_keys({"read": keys.get("read", "")}) if file else opening, file)
-    if "features" not in keys and len(links.TEXTS.read(keys.get("q") or "-")) == world.original.X.shape[1] > 2:
-        keys = keys | {"features": "*"}
-    try:
-        world = world.changed(keys)
-    except InputError:
-        for key in (key for key in KEYS if key in keys):
-            try:
-                world = world.changed({key: keys[key]})
-            except InputError as error:
-                notices.append(f"Part of the link was left out. {error}")
-    if "k" in keys and not world.is_empty and world.scene.k > len(world.examples) and not world.scene.edits:
-        notices.append(f"The link asks for k = {world.scene.k:,}, but there are only {len(world.examples):,} rows.")
-    return world
+def _same_rows(before: Dataset, after: Dataset, scene: Scene) -> bool:
+    is_generated = scene.data in generators.SHAPES
+    return not is_generated and before.y.name == after.y.name and np.array_equal(before.lines, after.lines)
 
 
 def _encode(feature: Feature, text: str) -> float:
@@ -291,8 +283,8 @@ def _encode(feature: Feature, text: str) -> float:
     names = ["" if level is None else str(level) for level in feature.levels]
     if text in names:
         return float(names.index(text))
-    if not text:
-        return np.nan if feature.kind == "ordered" else 0.0
+    if not text and feature.kind == "ordered":
+        return np.nan
     raise InputError(f"{feature.name} has no category {text[:40]!r}.")
 
 

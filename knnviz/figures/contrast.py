@@ -32,7 +32,7 @@ class Contrast:
     def disagreement(self, window: Window, step: float = 1, progress: Progress = ignore_progress) -> Floats:
         """(y, x): 1 where the classes differ; for values, the difference as a share of the largest."""
         ours, theirs = (
-            paint(picture.plane, *grid(picture, window, step), found.k, progress)
+            paint(picture.plane, *grid(self.pictures[0], window, step), found.k, progress)
             for picture, found in zip(self.pictures, self.explanations, strict=True)
         )
         if self.pictures[0].styles:

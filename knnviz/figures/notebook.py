@@ -11,7 +11,7 @@ from knnviz import words
 from knnviz.core.model import KNN
 from knnviz.core.plane import Plane
 from knnviz.figures.marks import Axis, Dots, Image, Labels, Lines, Mark, Pies
-from knnviz.figures.overlay import overlay, query_position, view_with
+from knnviz.figures.overlay import overlay, window_with_query
 from knnviz.figures.palette import RAMP, class_styles, to_rgb
 from knnviz.figures.picture import Picture
 from knnviz.figures.points import points
@@ -35,8 +35,7 @@ def plot(model: KNN, query: Any = None, features: Sequence[int | str] = (0, 1)) 
     window = picture.window(SIZE, extent)
     title, foreground = words.model_name(model.settings, model.k), []
     if explanation:
-        if not window.holds(position := query_position(picture, explanation)):
-            window = picture.window(SIZE, extent, view_with(extent, position))
+        window = window_with_query(picture, explanation, SIZE, extent)
         title = f"{words.figure(explanation.prediction)}: {words.verdict(explanation)}"
         foreground = overlay(picture, explanation, window)
     hidden = f"A slice: {words.count(len(plane.hidden), 'hidden feature')} held fixed. " * bool(plane.hidden)

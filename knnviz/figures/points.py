@@ -25,14 +25,16 @@ def points(picture: Picture, window: Window) -> list[Mark]:
     if len(rows) > MOST_MARKERS:
         rows = np.flatnonzero(window.holds(positions))
     opacity, positions, held = _opacities(picture, rows), positions[rows], picture.held_out[rows]
-    if (
-        any(len(stacks(positions[:some])[0]) > MOST_MARKERS // 2 for some in (20_000, None))
-        and len(rows) > MOST_MARKERS
-    ):
+    if len(rows) > MOST_MARKERS and _has_many_places(positions):
         return [_density(picture, window, rows[~held], positions[~held], opacity[~held])]
     solid = markers(picture, rows[~held], positions[~held], picture.dot_radius, opacity[~held])
     hollow = markers(picture, rows[held], positions[held], picture.dot_radius + 1, opacity[held], hollow=True)
     return [*solid, *hollow, badges(picture, positions[~held])]
+
+
+def _has_many_places(positions: Floats) -> bool:
+    """The first rows usually settle it, which saves sorting them all."""
+    return len(stacks(positions[:20_000])[0]) > MOST_MARKERS // 2 or len(stacks(positions)[0]) > MOST_MARKERS // 2
 
 
 def sketch(picture: Picture) -> list[Mark]:

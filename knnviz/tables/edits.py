@@ -32,12 +32,12 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
             row = edit.row
             for gone in deleted:
                 row += gone <= row
-        if not 0 <= row < size or any(column not in changes for column, _ in edit.cells):
-            raise InputError("An edit names a row or a column that the data lacks.")
+        if not 0 <= row < size:
+            raise InputError("An edit names a row that the data lacks.")
         if not edit.cells:
             insort(deleted, row)
         for column, text in edit.cells:
-            changes[column][row] = text
+            changes.get(column, {})[row] = text  # the column may have been set aside since
     columns = {name: _changed(table[name], size, cells) for name, cells in changes.items()}
     table = pd.DataFrame(columns).drop(index=deleted)
     return Dataset.from_frame(dataset.name, table.iloc[:, :-1], table.iloc[:, -1], dataset.task)
@@ -56,13 +56,13 @@ def _changed(column: "pd.Series[Any]", size: int, cells: dict[int, str]) -> "pd.
         raise InputError(f"An edit gives {column.name!r} a value that it cannot take.") from None
 
 
-def stretch(dataset: Dataset, feature: str, factor: float) -> Dataset:
-    """One feature in other units, as from centimetres to millimetres."""
-    if feature not in dataset.X or not pd.api.types.is_numeric_dtype(dataset.X[feature]):
+def stretched(X: pd.DataFrame, feature: str, factor: float) -> pd.DataFrame:
+    """With one feature in other units, as from centimetres to millimetres."""
+    if feature not in X or not pd.api.types.is_numeric_dtype(X[feature]):
         raise InputError(f"There is no numeric feature {feature!r} to change the units of.")
-    X = dataset.X.copy(deep=False)
+    X = X.copy(deep=False)
     X[feature] = X[feature] * factor
-    return replace(dataset, X=X)
+    return X
 
 
 def noise_names(count: int) -> list[str]:
@@ -70,8 +70,10 @@ def noise_names(count: int) -> list[str]:
 
 
 def add_noise(dataset: Dataset, count: int) -> Dataset:
-    """Features that know nothing about the target. Their values stay the same as features or rows are added."""
+    """Features that know nothing about the target. Their values stay the same as more are added."""
     rows = len(dataset.X)
+    if taken := set(noise_names(count)) & {*dataset.X, dataset.y.name}:
+        raise InputError(f"The data already has a column named {min(taken)!r}, so noise cannot be added.")
     noise = {
         name: np.random.RandomState(seed).random_sample(rows).round(3) for seed, name in enumerate(noise_names(count))
     }

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 import knnviz
-from knnviz import words
+from knnviz import links, words
 from knnviz.app.cache import CACHE, Cache
 from knnviz.app.lessons.facts import faults
 from knnviz.app.lessons.library import Lesson, Step, library
+from knnviz.app.opening import open_link
 from knnviz.app.sources import File
 from knnviz.app.visit import Visit
-from knnviz.app.world import open_link
 from knnviz.scene import KEYS, Scene
 from knnviz.tables import BUILTINS
 from knnviz.tables.edits import Edit
@@ -48,7 +48,7 @@ def test_stored_links_open_as_they_always_did(link):
 @pytest.mark.parametrize("data", [*BUILTINS, *SHAPES, "blank"])
 def test_every_opening_scene_survives_its_link(data):
     world = opened(f"data={data}")
-    assert opened(world.scene.link()).scene == world.scene
+    assert opened(links.query_string(world.scene.keys())).scene == world.scene
 
 
 def test_every_kind_of_key_survives_its_link():
@@ -57,14 +57,14 @@ def test_every_kind_of_key_survives_its_link():
         "&k=9&metric=minkowski&p=0.5&weights=distance&cell=Dream,Biscoe"
         "&folds=4&shuffle=0&seed=7&axes=sex,random 1&view=-1,2,0,1&shade=1&worked=2&vs_k=3&pair=1,2,3,4"
     ).edited((Edit(0), Edit(0, (("sex", ""),))))
-    assert opened(world.scene.link()).scene == world.scene
+    assert opened(links.query_string(world.scene.keys())).scene == world.scene
 
 
 def test_names_and_values_with_commas_and_quotes_survive_a_link():
     file = File("t.csv", b'"a, b",*,kind\n"x,""y""",1,p\n"x,""y""",2,p\nz,4,q\nz,7,q\n')
     world = opened("data=upload&k=1&row=1", file).changed({"features": "*"})
     world = world.changed({"q": '"x,""y""",3'})
-    assert opened(world.scene.link(), file).scene == world.scene
+    assert opened(links.query_string(world.scene.keys()), file).scene == world.scene
 
 
 def test_an_uploads_link_holds_none_of_its_cells():
@@ -125,6 +125,29 @@ def test_a_replay_is_the_very_vote_that_was_counted(link, protocol):
         replayed = world.changed({"row": str(row + 1), "replay": "1"})
         assert replayed.explanation.prediction == pytest.approx(predictions[row])
         assert not np.isin(found.folds[replayed.kept], found.folds[row]).any()
+
+
+def test_under_hamming_the_query_takes_values_that_occur():
+    assert opened("data=iris").changed({"metric": "hamming"}).scene.q == ("5.5", "1.1")
+
+
+def test_edits_are_never_applied_to_other_rows():
+    with pytest.raises(knnviz.InputError, match="under your edits"):
+        opened("data=moons").edited((Edit(150),)).changed({"draw": "1"})
+    added = opened("data=iris").edited((Edit(None, (("sepal width", "3"), ("species", "setosa"))),))
+    fewer = added.changed({"read": '{"kinds":{"sepal width":"ignore"}}'})
+    assert (len(fewer.examples), fewer.features, fewer.scene.q) == (151, added.features, added.scene.q)
+
+
+def test_noise_stays_with_its_row():
+    world = opened("data=toy&junk=1")
+    assert np.array_equal(world.edited((Edit(0),)).examples.rows, world.examples.rows[1:])
+
+
+def test_a_new_protocol_ends_a_replay():
+    row = opened("data=iris&holdout=0.33").validation([5]).tested[0] + 1
+    replay = opened(f"data=iris&holdout=0.33&row={row}&replay=1")
+    assert not any(replay.changed({"seed": seed}).scene.replay for seed in "123")
 
 
 def test_edits_count_rows_as_the_table_then_stood():

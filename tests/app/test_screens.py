@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import wait
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -10,9 +11,13 @@ from knnviz.app.pages import PAGES
 from knnviz.app.sources import File
 from knnviz.app.stage.jobs import Jobs
 from knnviz.app.stage.screen import Screen
+from knnviz.app.tables_panel import predictions
 from knnviz.app.visit import Visit
+from knnviz.app.world import World
 from knnviz.core.metrics import METRICS
 from knnviz.errors import InputError
+from knnviz.figures.contrast import Contrast
+from knnviz.figures.surface import grid
 from tests.app.test_scenes import opened
 
 TABLES = {
@@ -125,3 +130,35 @@ def test_an_uploads_code_reads_the_file_as_the_app_did(capsys, tmp_path, monkeyp
     assert prediction_of(snippets.for_knnviz(world), capsys) == "6.0"
     with pytest.raises(InputError, match="no equivalent for categories"):
         snippets.for_sklearn(world)
+
+
+def test_a_second_table_is_predicted_in_its_own_units():
+    file = File("q.csv", b"petal width,petal length\n0.2,1.4\n1.3,4\n2.2,6\n")
+    table, _ = predictions(opened("data=iris&units=petal length,10&row=3"), file)
+    assert table.prediction.tolist() == ["setosa", "versicolor", "virginica"]
+    with pytest.raises(InputError, match="noise features"):
+        predictions(opened("data=iris&junk=1"), file)
+
+
+@pytest.mark.parametrize("link", ["vs_metric=hamming", "metric=hamming&vs_metric=cosine", "vs_k=40", "vs_scaling=none"])
+def test_the_shading_is_where_clicks_disagree(link):
+    screen = Screen(
+        Visit(dict(parse_qsl(f"data=iris&compare=1&{link}"))), Jobs(lambda: None), "distances", {"main": (12, 9)}
+    )
+    window = screen.world.window((12, 9))
+
+    def contrast():
+        rival = World(screen.world.scene.rival)
+        return Contrast((screen.world.picture, rival.picture), (screen.world.explanation, rival.explanation))
+
+    shaded = contrast().disagreement(window)
+    for i, y in enumerate(grid(screen.world.picture, window)[1]):
+        for j, x in enumerate(grid(screen.world.picture, window)[0]):
+            screen.change(q=f"{x},{y}")
+            assert len({explanation.prediction for explanation in contrast().explanations}) - 1 == shaded[i, j]
+
+
+def test_a_lesson_never_shows_the_visitors_own_data():
+    screen = Screen(Visit({"data": "wine"}), Jobs(lambda: None), "lessons")
+    screen.change(k="2")
+    assert (screen.world.scene.data, screen.visit.world.scene.k) == ("toy", 5)

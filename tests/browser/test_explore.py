@@ -236,7 +236,7 @@ def test_the_solid_view_turns_by_drag_and_by_key(app):
 
 def test_points_are_drawn_moved_relabelled_deleted_and_undone(app, new_app):
     def points():
-        lines = [line.split(",") for line in app.download("Download CSV").decode().splitlines()[1:]]
+        lines = [line.split(",") for line in app.download("Get CSV").decode().splitlines()[1:]]
         return [(round(float(x)), round(float(y)), label) for x, y, label in lines]
 
     app.open("?data=blank")

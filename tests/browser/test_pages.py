@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -180,3 +181,12 @@ def test_axe_finds_nothing_serious(new_app, scheme):
         violations = Axe().run(app.page, ".knn").response["violations"]
         serious = [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
         assert not serious, link
+
+
+def test_a_picture_is_the_same_however_it_was_reached(app, new_app):
+    app.open("?data=toy&k=1&mistakes=1").go("Lessons")
+    assert np.array_equal(app.picture(), new_app().open("lessons").picture())
+    app.open().page.get_by_text("More", exact=True).click()
+    before = app.picture()
+    app.choose("Change the units of", "sepal length")
+    assert np.array_equal(app.picture(), before)

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image as Pillow
 
 import knnviz
+from knnviz.app.opening import open_link
 from knnviz.app.sources import File
-from knnviz.app.world import open_link
 from knnviz.figures import working
 from knnviz.figures.marks import Dots, Image, Labels, Pies
 from knnviz.figures.palette import class_styles, to_rgb

@@ -11,7 +11,8 @@ from urllib.parse import parse_qsl
 from knnviz import words
 from knnviz.app.cache import CACHE
 from knnviz.app.lessons.library import Step
-from knnviz.app.world import World, open_link
+from knnviz.app.opening import open_link
+from knnviz.app.world import World
 from knnviz.core.validation import USUAL_KS, Validation
 from knnviz.errors import InputError
 from knnviz.figures import working
@@ -41,7 +42,7 @@ def _worlds(scene: str, then: str) -> tuple[World, World]:
 
 
 def _validation(world: World) -> Validation:
-    return world.validation(USUAL_KS if world.score_k in USUAL_KS else [world.score_k])
+    return world.validation(world.score_ks)
 
 
 def _training(world: World) -> float:

@@ -97,5 +97,9 @@ class Bookmark:
             raise InputError(f"The lesson {name!r} has no step {step[:10]!r}.")
         return cls(name, int(step), link.get("revealed") == "1")
 
+    @property
+    def current(self) -> Step:
+        return library()[self.lesson].steps[self.step - 1]
+
     def keys(self) -> dict[str, str]:
         return {"lesson": self.lesson, "step": str(self.step)} | ({"revealed": "1"} if self.revealed else {})

@@ -41,6 +41,18 @@ class Cell(NamedTuple):
     tied: bool
 
 
+class Dial(NamedTuple):
+    """The k slider, and its ribbon once that is ready."""
+
+    k: int
+    stops: Sequence[int]
+    cells: list[Cell] | None
+
+    @property
+    def stop(self) -> int:
+        return int(np.abs(np.array(self.stops) - self.k).argmin())
+
+
 @lru_cache(64)
 def k_stops(rows: int) -> tuple[int, ...]:
     """Every k while there are few; otherwise every small k, and larger ones ever more thinly."""

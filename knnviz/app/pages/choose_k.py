@@ -9,6 +9,7 @@ import pandas as pd
 from knnviz import links, tables
 from knnviz.app.pages import drawing, scoring
 from knnviz.app.pages.answer import k_stops
+from knnviz.app.stage.jobs import Job
 from knnviz.app.stage.markup import render
 from knnviz.app.stage.screen import Page, Screen
 from knnviz.app.world import World
@@ -25,7 +26,7 @@ from knnviz.reports import score_table
 _MOST_CLASSES = 30  # in the confusion matrix
 _MOST_ROWS = 60  # listed for replay
 _FARTHEST_K = 2_000
-_GRID_AT_ONCE = 40_000  # cells; on larger tables the grid waits for a click
+_GRID_AT_ONCE = 400_000  # cells × folds; past that, the grid waits for a click
 _GRID_SAMPLE = 3_000
 
 
@@ -58,16 +59,40 @@ def draw_curve(screen: Screen) -> dict[str, Any]:
 
 
 def _render(screen: Screen) -> str:
-    world = screen.world
-    values = draw_curve(screen)
-    values |= {"world": world, "k": world.score_k, "dial": drawing.dial(screen, with_ribbon=False)}
-    score = scoring.at_k(values["curve"], world.score_k)
-    values |= {"score": score, "thumbnails": _draw_thumbnails(screen), "grid": None}
-    values["details"] = _details(screen, score.value, world.score_k) if score.value else None
-    if world.scene.grid or world.examples.rows.size <= _GRID_AT_ONCE:
-        key = (*world.table_key, "grid", *_grid_settings(world), world.scene.protocol)
-        values["grid"] = screen.ask(key, lambda progress: _grid(world, progress), long=True)
-    return render("choose_k", **values, grid_sample=_GRID_SAMPLE, all_rows_tie=_all_rows_tie(world))
+    world, curve = screen.world, draw_curve(screen)
+    score = scoring.at_k(curve["curve"], world.score_k)
+    return render(
+        "choose_k",
+        **curve,
+        world=world,
+        k=world.score_k,
+        protocol=_protocol_name(world),
+        dial=drawing.dial(screen, with_ribbon=False),
+        score=score,
+        thumbnails=_draw_thumbnails(screen),
+        all_rows_tie=_all_rows_tie(world),
+        details=_details(screen, score.value, world.score_k) if score.value else None,
+        grid=_ask_grid(screen, is_next=curve["training"] is not None or bool(curve["curve"].error)),
+        grid_sample=_GRID_SAMPLE,
+    )
+
+
+def _protocol_name(world: World) -> str:
+    scene = world.scene
+    if scene.holdout or scene.folds == "loo":
+        return "holdout" if scene.holdout else "loo"
+    if not scene.shuffle:
+        return "unshuffled"
+    return "auto" if scene.folds == "auto" else "shuffled"
+
+
+def _ask_grid(screen: Screen, is_next: bool) -> Job[dict[tuple[str, str], Entry]] | None:
+    """It waits for the curve, because one long job at a time leaves room for other visitors'."""
+    world, protocol = screen.world, screen.world.scene.protocol
+    if not world.scene.grid and world.examples.rows.size * protocol.fold_count(len(world.examples)) > _GRID_AT_ONCE:
+        return None
+    key = (*world.table_key, "grid", *_grid_settings(world), protocol)
+    return screen.ask(key, lambda progress: _grid(world, progress), long=True) if is_next else Job()
 
 
 def _all_rows_tie(world: World) -> bool:

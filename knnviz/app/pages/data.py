@@ -48,7 +48,7 @@ def _read(screen: Screen, field: str, value: Any) -> None:
     """One reading setting, as its control spells it. An empty one goes back to guessing."""
     if isinstance(value, str):
         try:
-            convert: Any = {"header": links.FLAG.read, "skip": int, "missing": _listed}.get(field, str)
+            convert: Any = {"header": links.FLAG.read, "skip": int, "missing": links.listed}.get(field, str)
             value = convert(value) if value else None
         except ValueError:
             raise InputError(f"{value!r} is no value for {field}.") from None
@@ -63,10 +63,6 @@ def _read(screen: Screen, field: str, value: Any) -> None:
         settings.pop("task", None)
         settings["kinds"] = [pair for pair in settings.get("kinds", ()) if pair[0] != value]
     _apply(screen, Overrides.of(**settings | {field: value}))
-
-
-def _listed(text: str) -> tuple[str, ...]:
-    return tuple(part.strip() for part in links.split(text))
 
 
 def _without(screen: Screen, column: str) -> Overrides:
@@ -96,7 +92,7 @@ def _role(screen: Screen, column: str, value: str) -> None:
 
 def _order(screen: Screen, column: str, value: str) -> None:
     read = _without(screen, column)
-    _apply(screen, replace(read, orders=(*read.orders, (column, _listed(value)))))
+    _apply(screen, replace(read, orders=(*read.orders, (column, links.listed(value)))))
 
 
 def _guess_again(screen: Screen) -> None:

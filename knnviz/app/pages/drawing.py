@@ -7,7 +7,7 @@ import numpy as np
 
 from knnviz.app.cache import CACHE
 from knnviz.app.pages import scoring
-from knnviz.app.pages.answer import Answer, k_stops, ribbon
+from knnviz.app.pages.answer import Answer, Dial, k_stops, ribbon
 from knnviz.app.stage.screen import FEW_ROWS, Screen, to_json
 from knnviz.app.world import World
 from knnviz.figures import overlay, points, solid, working
@@ -108,12 +108,11 @@ def _overlay(world: World, window: Window, step: Step) -> list[Any]:
     return [*marks, *query, *(inset if step == Step.SORT else [])]
 
 
-def dial(screen: Screen, with_ribbon: bool = True) -> dict[str, Any]:
+def dial(screen: Screen, with_ribbon: bool = True) -> Dial:
     """What the k slider and its ribbon show. A large table's ribbon waits until the pointer is lifted."""
     world, cells = screen.world, None
     if with_ribbon and len(world.examples) <= FEW_ROWS:
         cells = ribbon(world)
     elif with_ribbon and not screen.grip:
         cells = screen.ask((*world.model_key, world.query.tobytes(), "ribbon"), lambda _: ribbon(world)).value
-    stops = k_stops(len(world.engine.examples))
-    return {"k": world.k, "stops": stops, "stop": int(np.abs(np.array(stops) - world.k).argmin()), "cells": cells}
+    return Dial(world.k, k_stops(len(world.engine.examples)), cells)

@@ -26,7 +26,7 @@ def brush(world: World) -> str:
 
 
 def blank_window(screen: Screen) -> Window:
-    size = screen.sizes.get("main", (700, 500))
+    size = screen.size("main")
     return Window(fit_view(np.array(CANVAS), size, np.ones(2)), size)
 
 
@@ -70,11 +70,12 @@ def enter(screen: Screen) -> None:
 
 
 def undo(screen: Screen) -> None:
-    _commit(screen, screen.world.scene.edits[:-1])
+    if screen.world.scene.edits:
+        _commit(screen, screen.world.scene.edits[:-1])
 
 
 def _cells(screen: Screen, x: float, y: float, names: list[str]) -> tuple[tuple[str, str], ...]:
-    """The values at a position, in the units and columns of the data before its experiments."""
+    """The values at a position, in the data's original units."""
     world = screen.world
     values = dict(
         zip(world.features, world.spell(pointing.query_at(world, pointing.main_window(screen), (x, y))), strict=True)
@@ -82,7 +83,7 @@ def _cells(screen: Screen, x: float, y: float, names: list[str]) -> tuple[tuple[
     if world.scene.units and values.get(world.scene.units[0]):
         name, factor = world.scene.units
         values[name] = f"{float(values[name]) / factor:.12g}"
-    return tuple((name, values[name]) for name in names if name in world.original.X)
+    return tuple((name, values[name]) for name in names)
 
 
 def _commit(screen: Screen, edits: tuple[Edit, ...]) -> None:

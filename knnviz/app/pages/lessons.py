@@ -17,10 +17,8 @@ _SHOWN = {"points": Step.QUERY, "neighbours": Step.TAKE, "everything": Step.VOTE
 def _render(screen: Screen) -> str:
     mark = screen.visit.bookmark
     lesson = library()[mark.lesson]
-    step = lesson.steps[mark.step - 1]
+    step = mark.current
     before, after = worlds(step)
-    own = after if mark.revealed else before
-    screen.visit.lesson_world = screen.visit.lesson_world or own
     shown = Step.VOTE if mark.revealed else _SHOWN[step.show]
     values = explore.stage_values(screen, shown, scored=step.score and mark.revealed)
     if step.chart == "curve" and mark.revealed:
@@ -36,7 +34,7 @@ def _render(screen: Screen) -> str:
         page=step,
         ask=Facts(before).fill,
         tell=Facts(after, Facts(before)).fill,
-        strayed=screen.world.scene != own.scene,
+        strayed=screen.world.scene != screen.visit.bookmark_world().scene,
         number=names.index(mark.lesson) + 1,
         following=dict(enumerate(names)).get(names.index(mark.lesson) + 1),
     )
@@ -62,7 +60,7 @@ def _on_the_chart(name: str) -> Callable[..., None]:
     def act(screen: Screen, **fields: Any) -> None:
         mark = screen.visit.bookmark
         if mark.revealed:
-            on_curve = library()[mark.lesson].steps[mark.step - 1].chart == "curve"
+            on_curve = mark.current.chart == "curve"
             (choose_k.PAGE.actions if on_curve else explore.ACTIONS)[name](screen, **fields)
 
     return act

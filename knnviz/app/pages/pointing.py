@@ -14,7 +14,7 @@ from knnviz.figures.overlay import neighbourhood
 
 
 def main_window(screen: Screen) -> Window:
-    return screen.world.window(screen.sizes.get("main", (700, 500)))
+    return screen.world.window(screen.size("main"))
 
 
 def tidy(value: float, pixel: float) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from knnviz.app.stage.jobs import Job
 from knnviz.app.stage.screen import Screen
 from knnviz.core.arrays import Floats
-from knnviz.core.validation import USUAL_KS, Validation
+from knnviz.core.validation import Validation
 from knnviz.errors import InputError
 
 
@@ -29,5 +29,4 @@ def at_k(job: Job[Validation], k: int) -> Job[Validation]:
 
 
 def ask_score(screen: Screen) -> Job[Validation]:
-    k = screen.world.score_k
-    return at_k(ask_validation(screen, USUAL_KS if k in USUAL_KS else [k]), k)
+    return at_k(ask_validation(screen, screen.world.score_ks), screen.world.score_k)

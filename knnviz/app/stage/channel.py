@@ -2,22 +2,25 @@
 
 import asyncio
 import gc
+import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlencode
 
 import pyarrow
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from knnviz import links
 from knnviz.app.stage.jobs import Jobs, as_input_errors
 from knnviz.app.stage.markup import render
-from knnviz.app.stage.screen import ON_EVERY_PAGE, Page, Screen, to_json
+from knnviz.app.stage.screen import LARGE_CELLS, ON_EVERY_PAGE, Page, Screen, to_json
 from knnviz.app.visit import VISITS, Visit
+from knnviz.app.world import World
 from knnviz.errors import InputError
 
 PATIENCE = 0.045  # seconds to wait for background work, so that quick results arrive together, without flicker
+_QUICK = 0.025  # seconds
 GRACE = 120  # seconds for which a closed tab's upload is kept, in case it reconnects
 _LARGEST_PLOT = 8_000  # pixels
 _PASSIVE = {"hover", "release"}  # actions that leave the notices standing
@@ -58,6 +61,7 @@ class Channel:
         self._shown: dict[str, str | None] = {}
         self._running: list[Future[None]] = []
         self._rerun = self._closed = False
+        self._quick: World | None = None  # the visit's world at the last turn, if that was quick
 
     async def run(self) -> None:
         visit = self._screen.visit
@@ -73,8 +77,8 @@ class Channel:
             reader.cancel()
             visit.listeners.remove(self._poke)
             self._screen.jobs.end_render()
-            del self._screen
-            self._loop.call_later(GRACE, _see_off, visit.token)
+            del self._screen, self._quick
+            self._loop.call_later(GRACE, _TURNS.submit, _see_off, visit.token)
 
     def _poke(self) -> None:
         with suppress(RuntimeError):  # the server is stopping
@@ -102,24 +106,25 @@ class Channel:
                 parts = await self._take_turn([])
         changed = {name: part for name, part in parts.items() if self._shown.get(name, "") != part}
         changed |= dict.fromkeys(self._shown.keys() - parts.keys(), "[]")
-        self._shown = parts
         news = {
             "answers": len(messages),
             "page": self._screen.page,
+            "afresh": not self._shown,
             "busy": bool(self._running),
             "gripping": self._screen.grip is not None,
             "rerun": self._rerun,
             "download": self._screen.download,
         }
-        self._rerun, self._screen.download = False, None
+        self._shown, self._rerun, self._screen.download = parts, False, None
         body = ",".join(f'"{name}":{part or "null"}' for name, part in changed.items())
         await self._socket.send_text(f'{to_json(news)[:-1]},"parts":{{{body}}}}}')  # the parts are JSON already
 
     async def _take_turn(self, messages: list[dict[str, Any]]) -> dict[str, str | None]:
-        """Pointing at a small table takes 3 ms, and is done on the spot: threads would only fight for the GIL."""
+        """Pointing at what was just quick to render is done on the spot: threads would only fight for the GIL."""
         screen, lock = self._screen, self._screen.visit.lock
         actions = {action["do"] for message in messages for action in message["actions"]}
-        if actions <= _POINTING and not screen.is_large and lock.acquire(blocking=False):
+        is_same = self._quick is screen.visit.world and all(message["page"] == screen.page for message in messages)
+        if actions <= _POINTING and is_same and lock.acquire(blocking=False):
             try:
                 return self._turn(messages)
             finally:
@@ -130,6 +135,7 @@ class Channel:
         """Act, then render."""
         screen, visit = self._screen, self._screen.visit
         with visit.lock:
+            start = time.thread_time()
             for message in messages:
                 self._act(message)
             screen.layers = {}
@@ -141,7 +147,9 @@ class Channel:
             self._running = screen.jobs.end_render()
             keys = visit.bookmark.keys() if screen.page == "lessons" else visit.awaited or visit.world.scene.keys()
             html = render("notices", visit=visit, page=screen.page) + html
-            return {"html": to_json(html), "link": to_json(urlencode(keys, safe=",*")), **screen.layers}
+            is_quick = time.thread_time() - start < _QUICK and visit.world.dataset.X.size <= LARGE_CELLS
+            self._quick = visit.world if is_quick and screen.page != "lessons" else None
+            return {"html": to_json(html), "link": to_json(links.query_string(keys)), **screen.layers}
 
     @property
     def _awaits_file(self) -> bool:

@@ -15,7 +15,7 @@ from knnviz.figures.marks import Frame, plain
 Value = TypeVar("Value")
 Actions = dict[str, Callable[..., None]]
 FEW_ROWS = 3_000  # up to here, a pass over all rows takes less than a frame
-_LARGE_CELLS = 50_000
+LARGE_CELLS = 50_000
 
 
 def to_json(value: Any) -> str:
@@ -29,13 +29,14 @@ class Screen:
     page: str = "explore"
     sizes: dict[str, tuple[int, int]] = field(default_factory=dict)  # of each plot's inside, in pixels
     hover: tuple[float, float] | None = None
+    held: object = None  # what the last render needs kept alive, should it be too large for the cache
     grip: Any = None  # what a drag holds on to; only while there is one does the browser report its release
     layers: dict[str, str | None] = field(default_factory=dict)  # "plot.layer" -> JSON; None while it is being made
     download: tuple[str, str] | None = None  # a file's name and text
 
     @property
     def world(self) -> World:
-        return self.visit.lesson_world if self.page == "lessons" and self.visit.lesson_world else self.visit.world
+        return self.visit.in_lesson() if self.page == "lessons" else self.visit.world
 
     @world.setter
     def world(self, world: World) -> None:
@@ -44,15 +45,17 @@ class Screen:
         else:
             self.visit.world = world
 
-    @property
-    def is_large(self) -> bool:
-        return self.world.dataset.X.size > _LARGE_CELLS
+    def size(self, plot: str) -> tuple[int, int]:
+        """A stand-in serves until the browser has measured the plot."""
+        return self.sizes.get(plot, (700, 500))
 
     def change(self, **keys: str) -> None:
         self.world = self.world.changed(keys)
 
     def ask(self, key: Key, make: Callable[[Progress], Value], long: bool = False) -> Job[Value]:
-        return self.jobs.ask(key, make, self.is_large, long)
+        examples = self.world.examples
+        passes = max(self.world.scene.protocol.fold_count(len(examples)) / 10, 1) if long else 1
+        return self.jobs.ask(key, make, examples.rows.size * passes > LARGE_CELLS, long)
 
     def frame(self, plot: str, frame: Frame, subject: Key = ()) -> None:
         """When the `subject` changes, the browser drops the plot's old layers instead of waiting for the new."""

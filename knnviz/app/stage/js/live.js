@@ -10,7 +10,7 @@ const PLAY_PAUSE = 380;
 class LiveStage extends Stage {
   constructor(token, page) {
     super(Object.assign(document.createElement("div"), { className: "knn" }));
-    Object.assign(this, { token, page });
+    Object.assign(this, { token, page, addressWritten: -ADDRESS_PAUSE });
     const base = location.pathname.replace(new RegExp(`(/${page})?/?$`), "/");
     const address = `${location.origin.replace("http", "ws")}${base}_knnviz/stage`;
     this.wire = new Wire(address, token, () => this.describe(), (news) => this.receive(news));
@@ -27,9 +27,10 @@ class LiveStage extends Stage {
     return { page: this.page, sizes: Object.fromEntries(sizes) };
   }
 
-  receive({ parts: { link, ...parts }, page, busy, gripping, rerun, download }) {
+  receive({ parts: { link, ...parts }, page, afresh, busy, gripping, rerun, download }) {
     [this.isWorking, this.isGripping] = [busy, gripping];
     if (page !== this.page) return this.wire.flush();
+    if (afresh) this.forget();
     this.link = link ?? this.link;
     this.show(parts);
     if (download) saveFile(download[0], new Blob([download[1]]));
@@ -40,7 +41,8 @@ class LiveStage extends Stage {
   painted() {
     this.wire.flush();
     if (this.link && location.search !== `?${this.link}`) {
-      this.addressTimer ??= setTimeout(() => this.writeAddress(), (this.addressWritten ?? 0) + ADDRESS_PAUSE - Date.now());
+      const pause = Math.max(this.addressWritten + ADDRESS_PAUSE - performance.now(), 0);
+      this.addressTimer ??= setTimeout(() => this.writeAddress(), pause);
     }
     if (!this.wire.isIdle || this.isWorking || [...this.plots.values()].some((plot) => plot.decoding)) {
       this.root.dataset.busy = true;
@@ -51,7 +53,7 @@ class LiveStage extends Stage {
   }
 
   writeAddress() {
-    [this.addressTimer, this.addressWritten] = [null, Date.now()];
+    [this.addressTimer, this.addressWritten] = [null, performance.now()];
     if (this.link) history.replaceState(history.state, "", `?${this.link}`);
   }
 

@@ -53,10 +53,20 @@ export class Plot {
 
   reframe(frame) {
     if (!frame.view) return;
-    if (frame.subject !== this.frame?.subject) this.layers = {};
+    const isNewSubject = this.frame && frame.subject !== this.frame.subject;
     this.frame = frame;
+    if (isNewSubject) { // keep only the layers that are current
+      this.clear();
+      this.stage.feed(this, this.stage.parts);
+    }
     if (!this.view || !this.stage.isSending("view")) this.view = frame.view;
     this.layOut();
+  }
+
+  clear() {
+    for (const layer in this.turns) this.turns[layer]++;
+    this.layers = {};
+    this.redraw(true);
   }
 
   setView(view) {

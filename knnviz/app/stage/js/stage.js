@@ -38,6 +38,11 @@ export class Stage {
     this.paintSoon();
   }
 
+  forget() {
+    this.parts = {};
+    for (const plot of this.plots.values()) plot.clear();
+  }
+
   feed(plot, parts) {
     for (const [name, value] of Object.entries(parts)) {
       const [owner, layer] = name.split(".");
