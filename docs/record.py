@@ -26,9 +26,9 @@ def record(app):
         pauses.append(pause)
 
     shoot(1600)
-    app.page.mouse.move(*app.pixel(5.46, 1.08))
+    app.page.mouse.move(*app.pixel(5.7, 1.05))
     app.page.mouse.down()
-    for start, end in [((5.46, 1.08), (4.9, 1.65)), ((4.9, 1.65), (3.3, 1.9)), ((3.3, 1.9), (5.7, 1.2))]:
+    for start, end in [((5.7, 1.05), (4.9, 1.65)), ((4.9, 1.65), (3.3, 1.9)), ((3.3, 1.9), (5.7, 1.2))]:
         for step, position in enumerate(np.linspace(start, end, 9)[1:], 1):
             app.page.mouse.move(*app.pixel(*position))
             shoot(900 if step == 8 else 80)

@@ -159,7 +159,7 @@ _LAPSES = {
 # Every key that an opening scene sets is always written, so that a new opening cannot change an old link.
 _ALWAYS = {"data", "features", "k", "metric", "scaling", "axes", "q"}
 _OPENINGS: dict[str, dict[str, Any]] = {
-    "iris": {"features": "petal length,petal width", "q": "5.46,1.08"},
+    "iris": {"features": "petal length,petal width", "q": "5.7,1.05"},
     "toy": {"k": "3", "scaling": "none", "q": "1.2,1.1"},
     "dating": {"scaling": "none", "q": "37000,2,0.9"},
     "wine": {"scaling": "zscore"},

@@ -7,6 +7,7 @@ import pandas as pd
 from knnviz import tables
 from knnviz.app import snippets
 from knnviz.app.pages.answer import Answer, Dial, ribbon
+from knnviz.app.pages.drawing import legend
 from knnviz.app.stage.bundle import script, styles
 from knnviz.app.stage.markup import render
 from knnviz.app.stage.screen import to_json
@@ -43,7 +44,10 @@ def saved_page(world: World) -> tuple[str, str]:
     saved = {
         "size": _PAGE_SIZE,
         "first": stops.index(world.k),
-        "shared": {"main.frame": world.picture.frame(window), "main.points": points(world.picture, window)},
+        "shared": {
+            "main.frame": world.picture.frame(window, legend(world.changed({"mistakes": ""}))),
+            "main.points": points(world.picture, window),
+        },
         "stops": [picture_at(k) for k in stops],
     }
     data = to_json(saved).replace("<", "\\u003c")  # so that no text can close the script element

@@ -13,6 +13,8 @@ def open_link(keys: dict[str, str], file: File | None, problems: list[str]) -> W
     world = World.of(opening.with_keys({"read": keys.get("read", "")}) if file else opening, file)
     if "features" not in keys and len(links.TEXTS.read(keys.get("q") or "-")) == world.original.X.shape[1] > 2:
         keys = keys | {"features": "*"}
+    if "features" not in keys and not set(links.split(keys.get("axes", ""))) <= set(world.features):
+        keys = keys | {"features": "*"}
     try:
         world = world.changed(keys)
     except InputError:

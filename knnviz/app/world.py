@@ -54,7 +54,10 @@ class World:
         elif scene.q:
             raise InputError(f"The query has {len(scene.q)} values, and the model has {len(features)} features.")
         if not values.keys() >= set(features):
-            values = dict(zip(features, draft.spell(typical_query(draft.engine)), strict=True)) | values
+            values = (
+                dict(zip(features, draft.spell(_rounded(typical_query(draft.engine), draft.engine)), strict=True))
+                | values
+            )
         world = cls(replace(scene, axes=axes, q=tuple(values[name] for name in features)), file)
         plane = world.picture.plane
         if scene.metric == "hamming" and scene.row is None:  # the regions are of the values that occur
@@ -247,7 +250,7 @@ class World:
         classes = self.examples.classes
         styles = [] if classes is None else class_styles(classes.tolist(), self.labels)
         plane = Plane.of(self.engine, self.scene.axes, self.query)
-        return Picture(plane, self.examples, styles, str(self.dataset.y.name), self.kept)
+        return Picture(plane, self.examples, styles, str(self.dataset.y.name), self.kept, self.scene.units)
 
     @lazy
     def depth(self) -> int | None:
@@ -270,6 +273,11 @@ class World:
         if self.scene.view:
             return self.picture.window(size, extent, np.reshape(self.scene.view, (2, 2)))
         return window_with_query(self.picture, self.explanation, size, extent)
+
+
+def _rounded(query: Floats, engine: Engine) -> Floats:
+    """Without the dust that averaging two middle values leaves. Hamming needs its values exact."""
+    return query if engine.settings.metric == "hamming" else np.array([float(f"{value:.15g}") for value in query])
 
 
 def _same_rows(before: Dataset, after: Dataset, scene: Scene) -> bool:

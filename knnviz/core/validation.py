@@ -132,7 +132,8 @@ class Validation:
     def _at(self, k: int) -> Array:
         if k > self.largest_k:
             rows = f"{self.largest_k:,} row{'s' * (self.largest_k != 1)}"
-            raise InputError(f"No score at k = {k}: a fold trains on only {rows}. Use a smaller k or more folds.")
+            cure = " or more folds" * (self.largest_k < len(self.examples) - 1 and not self.protocol.holdout)
+            raise InputError(f"No score at k = {k}: a fold trains on only {rows}. Use a smaller k{cure}.")
         if k not in self.encoded:
             raise InputError(f"k = {k} is not among the ks that were validated.")
         return self.encoded[k]

@@ -50,7 +50,7 @@ class Contrast:
         both, went, came = self.neighbours()
         return [
             *ball_marks(picture, ours, window),
-            *ball_marks(self.pictures[1], theirs, window, "accent"),
+            *ball_marks(self.pictures[1], theirs, window, "accent", dashed=True),
             *rings(picture, both, "#8a8f98"),
             *rings(picture, went),
             *rings(picture, came, "accent"),

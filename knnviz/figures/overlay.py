@@ -41,9 +41,13 @@ def query_marks(picture: Picture, explanation: Explanation, window: Window, answ
     return [Lines([np.column_stack([at[[0, 0]], window.view[1]])], dashed=True), *star * answered]
 
 
-def ball_marks(picture: Picture, explanation: Explanation, window: Window, colour: str = "ink") -> list[Mark]:
+def ball_marks(
+    picture: Picture, explanation: Explanation, window: Window, colour: str = "ink", dashed: bool = False
+) -> list[Mark]:
     found = ball(picture.plane, explanation.radius, window.view)
-    marks: list[Mark] = [Lines(found.outlines, colour, 2, 0.85, fill=0.06, dashed=colour != "ink")]
+    marks: list[Mark] = [
+        Lines(found.outlines, colour, 2, 0.85, fill=0.06 if picture.plane.stops(0) is None else 0.13, dashed=dashed)
+    ]
     if found.origin:
         origin = np.array([found.origin])
         marks += [Dots(origin, colour, 4, "cross"), Labels(origin, ["origin"], (0, 16), colour=colour)]
@@ -70,7 +74,7 @@ def rings(picture: Picture, rows: Ints, colour: str = "ink") -> list[Mark]:
 
 def overlay(picture: Picture, explanation: Explanation, window: Window, answered: bool = True) -> list[Mark]:
     rows = picture.table_rows(explanation.neighbours)
-    marks = ball_marks(picture, explanation, window)
+    marks = ball_marks(picture, explanation, window, dashed=bool(picture.plane.hidden))
     if len(rows) <= 50_000:
         at = stacks(picture.positions(rows))[0]
         if len(at) <= MOST_SPOKES and not picture.is_flat:

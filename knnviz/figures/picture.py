@@ -1,5 +1,6 @@
 """The subject of the explorer's picture: a model's plane, with the rows and their styles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,7 @@ class Picture:
     styles: list[Style]  # by class number; none for regression
     target: str = "target"
     kept: Ints | None = None  # the rows that the model trains on; None: all
+    units: tuple[str, float] | None = None  # a feature that is in other units, and its factor
 
     @property
     def is_flat(self) -> bool:
@@ -74,8 +76,11 @@ class Picture:
 
     @lazy
     def axes(self) -> tuple[Axis, Axis]:
-        axes = [Axis(feature.name, [figure(level) for level in feature.levels]) for feature in self.plane.features]
+        axes = [Axis(self._title(f.name), [figure(level) for level in f.levels]) for f in self.plane.features]
         return axes[0], Axis(self.target, [style.label for style in self.styles]) if self.is_flat else axes[1]
+
+    def _title(self, feature: str) -> str:
+        return f"{feature} × {self.units[1]:g}" if self.units and self.units[0] == feature else feature
 
     def extent(self) -> Floats:
         """Every row with a margin, and the origin that an angle is measured from."""
@@ -102,12 +107,12 @@ class Picture:
         """Onto `view`, by default the data's `extent`."""
         return Window(fit_view(extent if view is None else view, size, self.unit(extent)), size)
 
-    def frame(self, window: Window) -> Frame:
+    def frame(self, window: Window, more_keys: Sequence[Key] = ()) -> Frame:
         if self.styles:
             keys = [Key(style.label, style.colour, style.shape) for style in self.styles]
-            return Frame(window.view, self.axes, keys if len(keys) <= MOST_KEYS else [])
+            return Frame(window.view, self.axes, [*keys * (len(keys) <= MOST_KEYS), *more_keys])
         low, high = self.value_range
-        return Frame(window.view, self.axes, ramp=(self.target, figure(low), figure(high), list(RAMP)))
+        return Frame(window.view, self.axes, list(more_keys), (self.target, figure(low), figure(high), list(RAMP)))
 
 
 def with_margin(extent: Floats, share: float = 0.07) -> Floats:

@@ -10,7 +10,7 @@ from knnviz.figures.picture import LARGEST_DOT, Picture
 
 MOST_MARKERS = 4_000
 _CELL = 3  # pixels
-_FAINTEST = 0.16
+_FAINTEST = 0.22
 
 
 def stacks(positions: Floats) -> tuple[Floats, Ints]:
@@ -80,6 +80,9 @@ def badges(picture: Picture, positions: Floats, of_neighbours: bool = False) -> 
     if radius > LARGEST_DOT and not of_neighbours:  # a large stack has room for both
         return Labels(at[counts > 1], texts, (0, 1.2 * radius + 12))
     optional = not of_neighbours or len(at) > 20
+    if of_neighbours and picture.plane.hidden:  # only some of a stack may be neighbours, so both counts show
+        texts = [f"{text[1:]} near" for text in texts]
+        return Labels(at[counts > 1], texts, (-radius - 4, -radius - 5), "right", size=12, optional=optional)
     return Labels(at[counts > 1], texts, (radius + 4, -radius - 3), "left", size=12, optional=optional)
 
 

@@ -31,9 +31,12 @@ def distances(space: Space, rows: Floats, query: Floats) -> Floats:
     return space.report(space.norm.distances(lengths), query)
 
 
-def shown_distance(engine: Engine, distance: float) -> str:
-    """The dot product is kept negated, so that it ranks like a distance."""
-    return figure(float(np.round(-distance if engine.settings.metric == "dot" else distance, 14)), 3)
+def shown_distances(engine: Engine, distances: Floats) -> list[str]:
+    """With enough digits, up to a point, that only equal ones look equal. A dot product gets its sign back."""
+    values = np.round(-distances if engine.settings.metric == "dot" else distances, 14).tolist()
+    distinct = len({f"{value:.7g}" for value in values[:12]})
+    digits = next((n for n in (3, 4, 5) if len({figure(value, n) for value in values[:12]}) >= distinct), 6)
+    return [figure(value, digits) for value in values]
 
 
 def terms(engine: Engine, row: Floats, query: Floats) -> list[Term]:

@@ -31,7 +31,7 @@ def _blobs(classes: Classes, _: RandomState) -> Points:
 
 def _moons(classes: Classes, rng: RandomState) -> Points:
     arc = 2 * np.exp(1j * np.pi * rng.random_sample(len(classes))) - (1 + 0.5j)
-    return np.where(classes == 0, arc, -arc)
+    return np.asarray(np.where(classes == 0, arc, -arc))
 
 
 def _circles(classes: Classes, rng: RandomState) -> Points:

@@ -128,7 +128,7 @@ def test_a_replay_is_the_very_vote_that_was_counted(link, protocol):
 
 
 def test_under_hamming_the_query_takes_values_that_occur():
-    assert opened("data=iris").changed({"metric": "hamming"}).scene.q == ("5.5", "1.1")
+    assert opened("data=iris").changed({"metric": "hamming"}).scene.q == ("5.7", "1")
 
 
 def test_edits_are_never_applied_to_other_rows():

@@ -68,6 +68,7 @@ def test_zooming_redraws_the_regions_and_keeps_clicks_exact(app):
 def test_touch_taps_drags_and_pinches_on_a_phone(new_app):
     app = new_app(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True).open()
     assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    expect(app.page.get_by_role("button", name="Choose k")).to_be_visible()
     app.page.touchscreen.tap(*app.pixel(2, 2))
     assert app.query == near([2, 2], 0.04)
     screen = app.page.context.new_cdp_session(app.page)
@@ -93,7 +94,7 @@ def test_the_query_can_be_typed_nudged_or_taken_from_a_row(app):
     app.menu("Query")
     app.page.get_by_role("textbox", name="petal length").fill("12.25")
     app.page.keyboard.press("Enter")
-    assert app.query == [12.25, 1.08]
+    assert app.query == [12.25, 1.05]
     assert app.views["main"][0][1] > 12.25
     app.page.get_by_role("textbox", name="petal width").fill("wide")
     app.page.keyboard.press("Enter")

@@ -166,11 +166,12 @@ class Answer:
         if distances is None:
             distances = working.distances(world.engine.space, world.examples.rows[rows], world.query)
         styles = world.picture.styles_of(world.examples.targets[rows])
+        shown = working.shown_distances(world.engine, distances[: len(rows)])
         return [
             Row(
                 row + 1,
                 styles[i],
-                working.shown_distance(world.engine, distances[i]),
+                shown[i],
                 votes[i] if votes else "",
                 to_json(at),
             )

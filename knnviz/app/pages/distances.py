@@ -46,7 +46,7 @@ def _render_pair(screen: Screen) -> str:
         scene=scene,
         ruler=ruler,
         formula=working.formula(ruler.engine, ruler.b, ruler.a),
-        distance=working.shown_distance(ruler.engine, ruler.distance),
+        distance=working.shown_distances(ruler.engine, np.array([ruler.distance]))[0],
         p_stops=P_STOPS,
         p_stop=int(np.abs(np.array(P_STOPS) - min(ruler.engine.space.norm.p, P_STOPS[-1])).argmin()),
     )

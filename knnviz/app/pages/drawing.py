@@ -1,5 +1,6 @@
 """The explorer's picture on a screen: which layers there are, and which of them are worth waiting for."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -11,7 +12,7 @@ from knnviz.app.pages.answer import Answer, Dial, k_stops, ribbon
 from knnviz.app.stage.screen import FEW_ROWS, Screen, to_json
 from knnviz.app.world import World
 from knnviz.figures import overlay, points, solid, working
-from knnviz.figures.marks import Frame, Labels, Mark, Window, fit_view
+from knnviz.figures.marks import Frame, Key, Labels, Mark, Window, fit_view
 from knnviz.figures.surface import surface
 
 _DRAFT_STEP = 6  # pixels
@@ -27,12 +28,12 @@ class Step(IntEnum):
     VOTE = 4
 
 
-def draw_points(screen: Screen, plot: str, window: Window) -> None:
+def draw_points(screen: Screen, plot: str, window: Window, keys: Sequence[Key] = ()) -> None:
     """The frame, too."""
     world = screen.world
     picture = world.picture
     screen.frame(
-        plot, picture.frame(window), (world.data_key[0], world.scene.read, world.scene.axes, world.scene.units)
+        plot, picture.frame(window, keys), (world.data_key[0], world.scene.read, world.scene.axes, world.scene.units)
     )
     if len(world.examples) <= FEW_ROWS:
         screen.layers[f"{plot}.points"] = CACHE.get(
@@ -61,6 +62,17 @@ def draw_regions(screen: Screen, plot: str, window: Window, k: int) -> None:
             screen.layers[name] = draft
 
 
+def legend(world: World) -> list[Key]:
+    """What the picture shows besides the classes."""
+    classifies = bool(world.picture.styles)
+    keys = {
+        Key("cross-section: a slice through the query", "ink", "dashes"): world.picture.plane.hidden,
+        Key("misclassified", "ink", "x"): world.scene.mistakes and classifies,
+        Key("paler: a closer vote", "#c8ccd4", "area"): world.scene.shade and classifies,
+    }
+    return [key for key, shown in keys.items() if shown]
+
+
 def draw_picture(screen: Screen, step: Step = Step.VOTE) -> None:
     world = screen.world
     if "main" not in screen.sizes:
@@ -72,7 +84,7 @@ def draw_picture(screen: Screen, step: Step = Step.VOTE) -> None:
         screen.draw("main", "overlay", solid.solid(world.picture, world.explanation, world.depth, world.scene.turn))
         return
     window = world.window(size)
-    draw_points(screen, "main", window)
+    draw_points(screen, "main", window, legend(world))
     if step == Step.VOTE:
         draw_regions(screen, "main", window, world.k)
         score = scoring.ask_score(screen).value if world.scene.mistakes else None
@@ -93,7 +105,7 @@ def _overlay(world: World, window: Window, step: Step) -> list[Any]:
     if step == Step.QUERY:
         return query
     rows, distances = Answer(world).ranking
-    at, texts = picture.positions(rows), [working.shown_distance(world.engine, distance) for distance in distances]
+    at, texts = picture.positions(rows), working.shown_distances(world.engine, distances)
     if step == Step.SORT:
         at, first = np.unique(at, axis=0, return_index=True)
         texts = [str(rank + 1) for rank in first]

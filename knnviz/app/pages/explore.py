@@ -94,6 +94,7 @@ def _open_solid(screen: Screen) -> None:
     third = next(name for name in [*world.features, *available] if name not in world.scene.axes)
     if third not in world.features:
         screen.change(features=links.join(name for name in available if name in [*world.features, third]))
+        screen.visit.notices.append(f"Three dimensions need a third feature, so the model now uses {third} too.")
     screen.change(depth=third, tool="", how="")
 
 

@@ -146,7 +146,8 @@ class Channel:
                 html = render("refusal", reason=str(error))
             self._running = screen.jobs.end_render()
             keys = visit.bookmark.keys() if screen.page == "lessons" else visit.awaited or visit.world.scene.keys()
-            html = render("notices", visit=visit, page=screen.page) + html
+            titles = {name: page.title for name, page in self._pages.items()}
+            html = render("notices", visit=visit, page=screen.page, titles=titles) + html
             is_quick = time.thread_time() - start < _QUICK and visit.world.dataset.X.size <= LARGE_CELLS
             self._quick = visit.world if is_quick and screen.page != "lessons" else None
             return {"html": to_json(html), "link": to_json(links.query_string(keys)), **screen.layers}

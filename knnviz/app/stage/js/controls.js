@@ -37,9 +37,17 @@ export function reportControl(control, send) {
 
 export function followControls(stage) {
   const { root, send } = stage;
+  const closeMenus = (except) => {
+    for (const menu of root.querySelectorAll("details.menu[open]")) {
+      if (menu.contains(except)) continue;
+      if (menu.contains(document.activeElement)) menu.firstElementChild.focus();
+      menu.open = false;
+    }
+  };
   root.addEventListener("click", ({ target }) => {
     const control = target.closest("[data-set], button[data-do], [data-local]");
     const { set, local, do: action, with: fields } = control?.dataset ?? {};
+    if (control && !local && action !== "download") closeMenus(null);
     if (local) LOCAL[local](stage, control);
     else if (set) send({ do: "set", keys: Object.fromEntries(new URLSearchParams(set)) });
     else if (action) send({ do: action, ...JSON.parse(fields ?? "{}") });
@@ -52,15 +60,9 @@ export function followControls(stage) {
     target.removeAttribute("data-typing");
     if (target.type !== "range") reportControl(target, send);
   });
-  const closeMenus = (except) => {
-    for (const menu of root.querySelectorAll("details.menu[open]")) menu.open = menu.contains(except);
-  };
   document.addEventListener("pointerdown", ({ target }) => closeMenus(target));
   root.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") {
-      event.target.closest("details.menu")?.firstElementChild.focus();
-      closeMenus(null);
-    }
+    if (event.key === "Escape") closeMenus(null);
     if (event.key === "z" && (event.ctrlKey || event.metaKey) && !event.target.matches("input")) send({ do: "undo" });
   });
 }

@@ -3,6 +3,7 @@
 const TICK = 13;
 const TITLE = 15;
 const KEY_ROW = 22;
+const RAMP = 130;
 
 const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
@@ -11,15 +12,17 @@ export function insideOf(painter, frame, width, height) {
   if (!frame?.axes) return { x: 1, y: 1, width: width - 2, height: height - 2 };
   const labels = frame.axes[1].categories.map((label) => painter.measure(shorten(label, 14), TICK));
   const x = Math.round(30 + Math.max(38, ...labels) - (width < 480 ? 8 : 0));
-  const rows = frame.ramp ? 1 : (placeKeys(painter, frame.legend, width - x).at(-1)?.row ?? 0) + 1;
+  const rows = (placeKeys(painter, frame, width - x).at(-1)?.row ?? 0) + 1;
   const y = rows * KEY_ROW + 6;
   return { x, y, width: Math.max(width - x - 4, 1), height: Math.max(height - y - 44, 1) };
 }
 
-function placeKeys(painter, legend, width) {
-  let [x, row] = [0, 0];
+const rampLabel = ([title, low]) => `${shorten(title, 24)}:  ${low}`;
+
+function placeKeys(painter, { legend, ramp }, width) {
+  let [x, row] = [ramp ? painter.measure(rampLabel(ramp) + ramp[2], 14) + RAMP + 36 : 0, 0];
   return legend.map((key) => {
-    const label = shorten(key.label, 32);
+    const label = shorten(key.label, 42);
     const room = painter.measure(label, 14) + 40;
     if (x && x + room - 16 > width) [x, row] = [0, row + 1];
     return { ...key, label, row, x: (x += room) - room };
@@ -73,15 +76,16 @@ export function paintFrame(painter, frame) {
   context.rotate(-Math.PI / 2);
   painter.text(shorten(up.title, 50), 0, 0, { size: TITLE, bold: true });
   context.restore();
-  if (frame.ramp) paintRamp(painter, frame.ramp);
-  else paintKeys(painter, frame.legend);
+  const keys = placeKeys(painter, frame, box.width + 4);
+  const top = box.y - 15 - KEY_ROW * (keys.at(-1)?.row ?? 0);
+  if (frame.ramp) paintRamp(painter, frame.ramp, top);
+  paintKeys(painter, keys, top);
 }
 
-function paintKeys(painter, legend) {
+function paintKeys(painter, keys, top) {
   const { context, box } = painter;
-  const keys = placeKeys(painter, legend, box.width + 4);
   for (const key of keys) {
-    const [x, y] = [box.x + key.x, box.y - 15 - KEY_ROW * (keys.at(-1).row - key.row)];
+    const [x, y] = [box.x + key.x, top + KEY_ROW * key.row];
     context.fillStyle = painter.colour(key.colour);
     if (key.shape === "line") context.fillRect(x, y - 1.5, 16, 3);
     else if (key.shape === "dashes") [0, 10].forEach((gap) => context.fillRect(x + gap, y - 1, 6, 2));
@@ -91,11 +95,11 @@ function paintKeys(painter, legend) {
   }
 }
 
-function paintRamp(painter, [title, low, high, colours]) {
+function paintRamp(painter, ramp, y) {
   const { context, box } = painter;
-  const [label, y] = [`${shorten(title, 24)}:  ${low}`, box.y - 15];
+  const [label, [, , high, colours]] = [rampLabel(ramp), ramp];
   const x = box.x + painter.measure(label, 14) + 8;
-  const width = Math.min(160, box.width / 3);
+  const width = Math.min(RAMP, box.width / 3);
   const gradient = context.createLinearGradient(x, 0, x + width, 0);
   colours.forEach((colour, index) => gradient.addColorStop(index / (colours.length - 1), colour));
   context.fillStyle = gradient;

@@ -18,6 +18,7 @@ class LiveStage extends Stage {
       if (action?.do === "release" && !this.isGripping && !this.wire.isSending("press")) return;
       this.root.dataset.busy = true;
       this.wire.send(action);
+      this.root.classList.toggle("preparing", this.wire.isSending("download"));
     };
     followControls(this);
   }
@@ -33,6 +34,7 @@ class LiveStage extends Stage {
     if (afresh) this.forget();
     this.link = link ?? this.link;
     this.show(parts);
+    this.root.classList.toggle("preparing", this.wire.isSending("download"));
     if (download) saveFile(download[0], new Blob([download[1]]));
     if (rerun) this.askForRerun();
     if (document.hidden || !this.wire.isSending("drag")) this.wire.flush(); // a drag waits for the frame
