@@ -17,6 +17,7 @@ from knnviz.figures.points import points
 from knnviz.figures.surface import surface
 
 _PAGE_SIZE = (680, 460)
+_PAGE_KS = (*range(1, 22), 25, 31, 41, 51, 75, 101, 150, 201, 301)
 _PAGE_WORK = 3_000_000  # rows × k; a large table's page stops at a smaller k, and has coarser regions
 
 
@@ -27,8 +28,7 @@ def points_csv(world: World) -> tuple[str, str]:
 def saved_page(world: World) -> tuple[str, str]:
     """One HTML file that needs no server: it holds the picture and the answer at each stop of its k slider."""
     window, rows = world.window(_PAGE_SIZE), len(world.engine.examples)
-    cells = [cell for cell in ribbon(world) if cell.k <= 10 or (cell.k * rows <= _PAGE_WORK and cell.k <= 300)]
-    stops = sorted({*(cell.k for cell in cells), world.k})
+    stops = sorted({*(k for k in _PAGE_KS if k <= rows and (k <= 10 or k * rows <= _PAGE_WORK)), world.k})
     cells = ribbon(world, stops)
     step = 1 if rows <= 2_000 and not world.engine.space.norm.categorical.any() else 3
 

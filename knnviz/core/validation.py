@@ -83,8 +83,9 @@ class Validation:
         return float(self.spreads[self.ks == k][0])
 
     def rivals(self, scores: Floats) -> Bools:
-        """Which scores the data cannot tell from the best here: those within one standard error of it."""
-        return np.abs(scores - self.score(self.best_k)) <= self.spread(self.best_k) + 1e-12
+        """Which scores the data cannot tell from the best here: those within one standard error, or one row."""
+        margin = max(self.spread(self.best_k), self.classifies / len(self.tested))  # at 100%, the error is 0
+        return np.abs(scores - self.score(self.best_k)) <= margin + 1e-12
 
     def predictions(self, k: int) -> Array:
         """The label or value predicted for each tested row."""

@@ -102,6 +102,15 @@ def test_a_holdout_tests_a_third_of_each_class_against_the_rest():
     )
 
 
+def test_one_mistake_cannot_be_told_from_none():
+    result = cross_validate(KNNClassifier(), np.c_[[*range(20), *range(90, 110)]], [0] * 20 + [1] * 20, ks=[1])
+    assert (result.score(1), result.rivals(np.array([39 / 40, 38 / 40])).tolist()) == (1, [True, False])
+
+
+def test_the_baseline_is_the_commonest_classs_share_under_leave_one_out():
+    assert cross_validate(KNNClassifier(), np.c_[range(8)], list("aaaabbbb")).baseline == 0.5
+
+
 def test_spread_baseline_and_rivals():
     X, _ = random_table(4, 100, 2)
     result = cross_validate(KNNClassifier(), X, [0] * 90 + [1] * 10, ks=[1, 41])

@@ -68,7 +68,7 @@ def legend(world: World) -> list[Key]:
     keys = {
         Key("cross-section: a slice through the query", "ink", "dashes"): world.picture.plane.hidden,
         Key("misclassified", "ink", "x"): world.scene.mistakes and classifies,
-        Key("paler: a closer vote", "#c8ccd4", "area"): world.scene.shade and classifies,
+        Key("fainter: a closer vote", "#c8ccd4", "area"): world.scene.shade and classifies,
     }
     return [key for key, shown in keys.items() if shown]
 
@@ -107,8 +107,8 @@ def _overlay(world: World, window: Window, step: Step) -> list[Any]:
     rows, distances = Answer(world).ranking
     at, texts = picture.positions(rows), working.shown_distances(world.engine, distances)
     if step == Step.SORT:
-        at, first = np.unique(at, axis=0, return_index=True)
-        texts = [str(rank + 1) for rank in first]
+        first = np.sort(np.unique(at, axis=0, return_index=True)[1])
+        at, texts = at[first], [str(rank + 1) for rank in first]
     ends = (
         at
         if step == Step.SORT
@@ -116,7 +116,9 @@ def _overlay(world: World, window: Window, step: Step) -> list[Any]:
     )
     marks: list[Mark] = [overlay.spokes(start, ends, 0.5 if len(ends) < 30 else 0.16)]
     if step == Step.SORT or len(ends) <= len(at) < 15:
-        marks.append(Labels(at, texts, (picture.dot_radius + 3, -picture.dot_radius - 3), "left", size=14))
+        marks.append(
+            Labels(at, texts, (picture.dot_radius + 3, -picture.dot_radius - 3), "left", size=14, optional=True)
+        )
     return [*marks, *query, *(inset if step == Step.SORT else [])]
 
 

@@ -86,7 +86,9 @@ export class Plot {
   }
 
   painter(level, box = this.box, view = this.view) {
-    return new Painter(this.canvases[level].getContext("2d"), this.stage.theme, box, view);
+    const painter = new Painter(this.canvases[level].getContext("2d"), this.stage.theme, box, view);
+    if (this.frame?.axes && this.box?.width < 400) painter.zoom = 0.72; // on a phone
+    return painter;
   }
 
   cleared(level) {
