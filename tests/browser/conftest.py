@@ -99,7 +99,7 @@ class App:
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.keyboard.press("Escape")
+        self.page.mouse.click(700, 20)  # closes a list that takes several choices
         self.page.wait_for_timeout(150)
         self.settle()
 

@@ -189,4 +189,5 @@ def test_a_picture_is_the_same_however_it_was_reached(app, new_app):
     app.open().page.get_by_text("More", exact=True).click()
     before = app.picture()
     app.choose("Change the units of", "sepal length")
+    assert app.link["units"] == "sepal length,10"
     assert np.array_equal(app.picture(), before)

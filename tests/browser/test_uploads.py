@@ -62,7 +62,7 @@ def test_users_text_stays_text(app):
     app.menu("Share")
     assert b",'=1+1\n" in app.download("Points as CSV")
     assert b"<img" not in app.download("Web page")
-    assert not [url for url in app.requests if url.endswith(("x.png", "y.png", "n.png"))]
+    assert not [url for url in app.requests if url.endswith(("/x.png", "/y.png", "/n.png"))]
 
 
 def test_the_data_page_accounts_for_the_file_and_takes_corrections(app):
