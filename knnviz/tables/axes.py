@@ -20,13 +20,12 @@ def choose_axes(X: pd.DataFrame, y: pd.Series, task: Task) -> tuple[str, ...]:
         return tuple(X.columns)
     rows = spread(len(X), _SAMPLE_ROWS)
     goal = _goal(y.iloc[rows], task)
-    is_category = {str(name): kind_of(values) == "category" for name, values in X.items()}
     places = {str(name): _places(values, rows) for name, values in X.items()}
     # Few distinct values stack the points, which makes a poor picture.
     appeal = {name: min(1, 0.45 + len(np.unique(places[name])) / 30) for name in X.columns}
     alone = {name: appeal[name] * (0.02 + _explained_by_bins(places[name], goal)) for name in X.columns}
     best = sorted(alone, key=alone.__getitem__, reverse=True)[:_SHORTLIST]
-    nearness = {name: _nearness(places[name], is_category[name]) for name in X.columns if name in best}
+    nearness = {name: _nearness(places[name], kind_of(X[name]) == "category") for name in X.columns if name in best}
 
     def merit(pair: tuple[str, str]) -> float:
         a, b = pair

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from knnviz.errors import InputError
@@ -34,6 +35,7 @@ _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?",
 MISSING: tuple[str, ...] = ("?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N", *_SPREADSHEET_ERRORS)
 MISSING_NUMBER = ("None", "none", "na", "n.a.", "N.A.", "missing", "-", "--", "–", "—", ".", "..")  # labels elsewhere
 SAMPLE_ROWS = 2_000
+_ALL_READ = pd.Series(dtype="str")
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (
@@ -46,26 +48,30 @@ DATE = rf"(?i)^(?:(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME})$"
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """A typed column. `values` is float64, categorical, or plain strings for text and dates."""
+    """A typed column. `values` is float64, categorical, or plain strings for text and dates.
+
+    On Python 3.11 each cached property holds one lock across all instances and threads, so each must stay quick.
+    """
 
     name: str
     kind: Kind
     values: pd.Series
-    unreadable: pd.Series = field(default_factory=pd.Series(dtype="str").copy)  # text among numbers, by line
+    unreadable: pd.Series = field(default_factory=lambda: _ALL_READ)  # text among numbers, by line
     notes: tuple[str, ...] = ()  # these and the doubts matter only if the column is used
     doubts: tuple[Doubt, ...] = ()
 
     @cached_property
     def missing(self) -> int:
-        return int(pd.isna(self.values.array).sum())
+        return int(np.count_nonzero(self.values.array.isna()))
 
     @cached_property
     def sampled_rows(self) -> Floats:
         """The same few rows of every column, as numbers or as codes, with NaN for missing."""
-        values = self.values.array.take(spread(len(self.values), SAMPLE_ROWS))
+        rows = spread(len(self.values), SAMPLE_ROWS)
         if self.kind == "number":
-            return np.asarray(values)
-        codes = values.factorize()[0]
+            return np.asarray(self.values.to_numpy()[rows])
+        is_text = self.kind in ("text", "date")
+        codes = (_strings(pick(pa.array(self.values), rows)) if is_text else self.values.take(rows)).factorize()[0]
         return np.where(codes < 0, np.nan, codes)
 
     @cached_property
@@ -75,7 +81,7 @@ class Field:
     @cached_property
     def distinct(self) -> int:
         """The number of different values in the sample."""
-        return len(pd.unique(self.sample))
+        return len(np.unique(self.sample))
 
     @cached_property
     def is_whole(self) -> bool:

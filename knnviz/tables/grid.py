@@ -16,11 +16,12 @@ from knnviz.errors import InputError
 from knnviz.tables.dialect import COMMENT, Dialect, Row
 from knnviz.tables.limits import SPARE_LINES, check_shape
 from knnviz.tables.numerals import is_number
-from knnviz.tables.table import Cells, Findings, Indices, in_parallel, texts
+from knnviz.tables.table import Cells, Findings, Indices, flat, in_parallel, texts
 from knnviz.tables.text import count_lines, line_offset
 from knnviz.tables.wording import counted, on_lines
 
 _BLOCK_BYTES = 2**22
+_SHORT_CHUNK = 4_000  # in rows
 _MOST_UNEVEN_CELLS = 2_000_000  # uneven rows are handled one by one
 _BLANKS = " \t\n\u00a0\u200b\u3000\ufeff"
 
@@ -61,9 +62,7 @@ def parse(text: bytes, skip: int, dialect: Dialect, width: int, findings: Findin
     lines = np.cumsum(heights) - heights + skip + 1
     _check_quotes(text, lines[heights > 1], heights[heights > 1], dialect)
 
-    leads = {blank.encode()[:1] for blank in _BLANKS} - {dialect.delimiter.encode(), b"\n"}
-    if any(text.find(lead, start) >= 0 for lead in leads) or (heights > 1).any():
-        columns = in_parallel(lambda cells: pc.utf8_trim(cells, _BLANKS), columns, len(lines))
+    columns = in_parallel(_trimmed, columns, len(lines))
     rows = [Row(int(lines[record]), dialect.split(written)) for record, written in uneven.items()]
     return _merged(Grid(columns, lines[is_even]), _mended(rows, width, dialect, findings))
 
@@ -108,6 +107,15 @@ def _read(text: bytes, start: int, skip: int, dialect: Dialect, width: int) -> t
                 "Give every row the same number of cells, or set the delimiter."
             ) from None
         raise InputError("A quote is never closed, or a line is far too long. Check the file's quotes.") from None
+
+
+def _trimmed(cells: Cells) -> Cells:
+    """Without blanks around the cells. Short chunks are joined, as each chunk adds to the cost of every later step."""
+    if cells.num_chunks > 1 and len(cells) < _SHORT_CHUNK * cells.num_chunks:
+        cells = pa.chunked_array([flat(cells)])
+    # Signed, the bytes of every character beyond ASCII come before the space too.
+    lowest = (np.frombuffer(chunk.buffers()[2] or b"", np.int8).min(initial=127) for chunk in cells.chunks)
+    return pc.utf8_trim(cells, _BLANKS) if any(code <= ord(" ") for code in lowest) else cells
 
 
 def _check_quotes(text: bytes, lines: Indices, heights: Indices, dialect: Dialect) -> None:

@@ -11,7 +11,7 @@ from knnviz.tables.dialect import COMMENT
 from knnviz.tables.grid import Grid
 from knnviz.tables.layout import ABSENT, Layout
 from knnviz.tables.numerals import NUMBER, parse_numbers
-from knnviz.tables.table import Cells, Findings, Indices, Mask, matches, pick, texts, to_mask
+from knnviz.tables.table import Cells, Findings, Indices, Mask, chunks_of, in_parallel, matches, pick, texts, to_mask
 from knnviz.tables.wording import counted
 
 _TOTAL = r"(?:(?:grand|sub)[- ]?)?totals?|sum|summe|gesamt|totale?|合计|总计|итого"
@@ -40,6 +40,10 @@ def _is_empty(cells: Cells) -> Mask:
     return np.asarray(np.asarray(pc.binary_length(cells)) == 0)
 
 
+def _is_marked(cells: Cells) -> Mask:
+    return to_mask(pc.is_in(pc.binary_slice(cells.cast(pa.binary()), 0, 1), pa.array([b"#", b"%", b"/"])))
+
+
 def _is_no_number(cells: Cells) -> Mask:
     unsigned = pc.ascii_ltrim(cells, "-.")  # plain numbers are ruled out first, as the pattern is slow
     verdict = _is_empty(unsigned) | ~_is_empty(pc.ascii_ltrim(unsigned, "0123456789.,"))
@@ -52,16 +56,15 @@ def _rows_where_all(columns: Iterable[Cells], test: Callable[[Cells], Mask], row
     for cells in columns:
         if not len(rows):
             break
-        rows = rows[test(cells if len(rows) == len(cells) else pick(cells, rows))]
+        chunks = chunks_of(cells) if len(rows) == len(cells) else [pick(cells, rows)]
+        rows = rows[np.concatenate(in_parallel(test, chunks, len(rows)))]
     return rows
 
 
 def _text_rows(grid: Grid, layout: Layout) -> Iterator[tuple[Indices, str]]:
     """Where a row has several reasons, the first counts."""
     first = grid.columns[0]
-    marked = np.flatnonzero(
-        to_mask(pc.is_in(pc.binary_slice(first.cast(pa.binary()), 0, 1), pa.array([b"#", b"%", b"/"])))
-    )
+    marked = _rows_where_all([first], _is_marked, np.arange(len(first)))
     if len(marked) < len(first) / 2:
         pattern = r"^(?:#+|%+|//)(?:[^A-Z]|[A-Z][a-z]|$)" if 0 in layout.numeric else COMMENT
         yield _rows_where_all([first], lambda cells: matches(cells, pattern), marked), "a comment"

@@ -19,6 +19,7 @@ Indices: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
+_PARALLEL_ROWS = 10_000
 
 
 @dataclass
@@ -59,10 +60,12 @@ def spread(count: int, most: int) -> Indices:
 
 def in_parallel(work: Callable[[_In], _Out], columns: Sequence[_In], rows: int) -> list[_Out]:
     """pyarrow and NumPy release the GIL, so long columns gain from threads."""
-    if rows < 20_000:
+    if rows < _PARALLEL_ROWS:
         return [work(column) for column in columns]
     with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
-        return list(pool.map(work, columns))
+        # Labels take longest and tend to come last, where they would leave the other threads idle.
+        futures = [pool.submit(work, column) for column in reversed(columns)]
+        return [future.result() for future in reversed(futures)]
 
 
 def to_mask(truths: Any) -> Mask:
@@ -79,13 +82,19 @@ def texts(values: Any) -> Cells:
 
 def pick(cells: Cells, rows: Indices) -> Cells:
     """A few rows, given in order. pyarrow's own `take` would first join all the chunks."""
-    chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+    chunks = chunks_of(cells)
+    if len(chunks) == 1:
+        return chunks[0].take(rows)
     starts = np.cumsum([0, *map(len, chunks)])
     cuts = np.searchsorted(rows, starts)
     parts = [
         chunk.take(rows[cuts[i] : cuts[i + 1]] - starts[i]) for i, chunk in enumerate(chunks) if cuts[i] < cuts[i + 1]
     ]
     return pa.concat_arrays(parts) if parts else texts([])
+
+
+def chunks_of(cells: Cells) -> list[Cells]:
+    return list(cells.chunks) if isinstance(cells, pa.ChunkedArray) else [cells]
 
 
 def flat(cells: Cells) -> Cells:

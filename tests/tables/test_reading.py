@@ -3,6 +3,7 @@
 import io
 import random
 import zipfile
+from collections.abc import Callable
 
 import numpy as np
 import openpyxl
@@ -105,6 +106,43 @@ def test_the_reading_can_be_given_back_as_overrides(way: str) -> None:
     used = opened(SAVED_AS[way]).reading
     settings = {name: getattr(used, name) for name in ("encoding", "delimiter", "decimal", "header", "skip")}
     assert_clean(opened(SAVED_AS[way], **settings))
+
+
+def outcome(content: str | bytes) -> object:
+    data = opened(content)
+    return summary(data), data.X.to_csv(), data.preview.to_csv(), list(data.y), list(data.lines), data.notes
+
+
+@pytest.fixture(params=[0, 1_000], ids=["chunks kept", "chunks joined"])
+def as_if_large(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Callable[[], None]:
+    def lower_thresholds() -> None:
+        monkeypatch.setattr("knnviz.tables.grid._BLOCK_BYTES", 64)
+        monkeypatch.setattr("knnviz.tables.grid._SHORT_CHUNK", request.param)
+        monkeypatch.setattr("knnviz.tables.table._PARALLEL_ROWS", 0)
+
+    return lower_thresholds
+
+
+LATE_ODDITIES = "x,y,day,remark,kind\n" + "".join(
+    {40: "# halfway,,,,\n", 50: ",,,,\n", 60: "x,y,day,remark,kind\n", 70: "1.5\u00a0,2,,,\u3000ant\n"}.get(
+        n, f"{n % 7}.5,{n % 11},2020-01-{n % 28 + 1:02},row{n},{'ant' if n % 3 else 'bee'}\n"
+    )
+    for n in range(80)
+)
+
+
+@pytest.mark.parametrize("content", [*SAVED_AS.values(), LATE_ODDITIES], ids=[*SAVED_AS, "late oddities"])
+def test_a_large_file_reads_as_a_small_one(content: str | bytes, as_if_large: Callable[[], None]) -> None:
+    small = outcome(content)
+    as_if_large()
+    assert outcome(content) == small
+
+
+@pytest.mark.parametrize("blank", [" ", "\t", "\n", "\u00a0", "\u200b", "\u3000", "\ufeff"])
+def test_one_blank_in_the_last_chunk_is_trimmed(blank: str, as_if_large: Callable[[], None]) -> None:
+    as_if_large()
+    data = opened(CLEAN + BODY * 3 + f'1.5,7,"ant{blank}"\n', kinds={"kind": "category"}, target="kind")
+    assert set(data.y) == {"ant", "bee"}
 
 
 @pytest.mark.parametrize("seed", range(150))
