@@ -39,7 +39,7 @@ def each_row(template: str, header: str = HEADER) -> str:
     return "\n".join([header, *(template.format(*row.split(","), n=n) for n, row in enumerate(ROWS, 1))])
 
 
-SAVED_AS = {
+SAVED_AS: dict[str, str | bytes] = {
     "clean": CLEAN,
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "spaces and decimal commas": CLEAN.replace(",", " ").replace(".", ","),
