@@ -26,9 +26,16 @@ def show(visit: Visit, page: str) -> None:
     elif page == "distances" and not visit.world.scene.compare:
         st.caption("Two points need no dataset. **Compare two settings** uses the one you have open.")
     else:
-        _dataset(visit)
+        # Streamlit rebuilds whatever changes its place, so controls that come and go get a container of their own.
+        with st.container():
+            _dataset(visit)
         if not visit.awaited:
-            _model(visit)
+            with st.container():
+                _distance(visit)
+            with st.container():
+                _features(visit)
+            with st.expander("More"):
+                _more(visit)
 
 
 def _mirror(visit: Visit, name: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
@@ -87,7 +94,7 @@ def take_upload(label: str, name: str) -> File | None:
     return File(upload.name, upload.getvalue())
 
 
-def _model(visit: Visit) -> None:
+def _distance(visit: Visit) -> None:
     scene = visit.world.scene
     metric = METRICS[scene.metric]
     _select(visit, "Metric", "metric", {name: metric.title for name, metric in METRICS.items()})
@@ -98,12 +105,6 @@ def _model(visit: Visit) -> None:
         st.selectbox("Normalization", [fixed], disabled=True)
     else:
         _select(visit, "Normalization", "scaling", SCALINGS)
-    _features(visit)
-    with st.expander("More"):
-        _select(visit, "Weights", "weights", WEIGHTS, disabled=scene.metric == "dot")
-        if visit.world.dataset.task == "regression":
-            _select(visit, "Combine values by", "aggregate", AGGREGATES)
-        _experiments(visit)
 
 
 def _features(visit: Visit) -> None:
@@ -128,8 +129,11 @@ def _features(visit: Visit) -> None:
         st.selectbox(label, world.features, **_bind(visit, "axes", axes[axis], spell_axes, f"axis_{axis}"))
 
 
-def _experiments(visit: Visit) -> None:
+def _more(visit: Visit) -> None:
     scene, X = visit.world.scene, visit.world.original.X
+    _select(visit, "Weights", "weights", WEIGHTS, disabled=scene.metric == "dot")
+    if visit.world.dataset.task == "regression":
+        _select(visit, "Combine values by", "aggregate", AGGREGATES)
     st.number_input("Add noise features", 0, 50, **_bind(visit, "junk", scene.junk))
     if numbers := X.select_dtypes("number").columns.tolist():
         feature, factor = scene.units or (None, 10.0)
