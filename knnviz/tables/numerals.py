@@ -26,8 +26,9 @@ _STYLES = {".": rf"(?:{_digits('[.]', ',')}|[0-9]+[.]{_EXPONENT})", ",": _digits
 _DIGITS = f"(?:{_STYLES['.']}|{_STYLES[',']})"
 _BEFORE = rf"'?(?P<sign>[-+−–(]?)(?P<prefix>(?:[A-Z]{{0,2}}{_CURRENCY})?)[{_SPACE}]*(?P<inner>[-−(]?)"
 _SYMBOL = f"%|{_CURRENCY}"
-_WORD = "[A-Za-zµ°][A-Za-z/²³]{0,7}"
-_UNIT = "(?:[kcmµ]?[mgl]|lbs?|in|ft|s|ms|min|h|°[CF]?|years?|months?|days?|USD|EUR)"
+_AREA_OR_VOLUME = "(?:[kdcmµ]?m|ft|in)[23²³]"
+_WORD = f"(?:[A-Za-zµ]{{1,3}}/)?{_AREA_OR_VOLUME}|[A-Za-zµ°][A-Za-z/²³]{{0,7}}"
+_UNIT = f"(?:{_AREA_OR_VOLUME}|[kcmµ]?[mgl]|lbs?|in|ft|s|ms|min|h|°[CF]?|years?|months?|days?|USD|EUR)"
 _PARTS = rf"^{_BEFORE}(?P<digits>{_DIGITS})[{_SPACE}]*(?P<suffix>(?:{_SYMBOL}|{_WORD})?)(?P<close>[-)]?)$"
 _INFINITY = r"^[-+]?(?:[iI]nf(?:inity)?|INF|∞)$"
 

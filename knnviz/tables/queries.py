@@ -57,9 +57,9 @@ def read_queries(
 
 def _read(content: bytes, dataset: Dataset, features: Sequence[str], overrides: Overrides) -> Table:
     """A few rows say little about their own layout, so what the dataset knows settles it."""
-    if len(features) == 1 and overrides.delimiter is None:
+    if overrides.delimiter is None:
         heading = content[:1000].decode("utf-8-sig", errors="ignore").splitlines()[:1]
-        if heading and _name_key(heading[0]) == _name_key(features[0]) and "\t" not in heading[0]:
+        if heading and _name_key(heading[0]) in map(_name_key, features) and "\t" not in heading[0]:
             overrides = replace(overrides, delimiter="\t")  # one column, whatever commas or spaces it holds
     table = read_table(content, overrides)
     if overrides.header is not None:

@@ -40,6 +40,10 @@ def _is_empty(cells: Cells) -> Mask:
     return np.asarray(np.asarray(pc.binary_length(cells)) == 0)
 
 
+def _is_absent(cells: Cells) -> Mask:
+    return to_mask(pc.is_in(cells, texts(list(ABSENT))))
+
+
 def _is_marked(cells: Cells) -> Mask:
     return to_mask(pc.is_in(pc.binary_slice(cells.cast(pa.binary()), 0, 1), pa.array([b"#", b"%", b"/"])))
 
@@ -78,16 +82,17 @@ def _text_rows(grid: Grid, layout: Layout) -> Iterator[tuple[Indices, str]]:
                 repeats = repeats[to_mask(pc.equal(pick(cells, repeats), name))]
         yield repeats, "the header again"
     if len(numeric) >= 2 and len(wordy):
-        words = sum(~to_mask(pc.is_in(pick(cells, wordy), texts(list(ABSENT)))) for cells in numeric)
+        words = sum(~_is_absent(pick(cells, wordy)) for cells in numeric)
         yield wordy[words > len(numeric) / 2], "words where the other rows have numbers"
 
-    # A lone cell is a note, unless its column has such values in proper rows too.
+    # A lone cell is a note, unless it marks a gap or its column has such values in proper rows too.
     lead = next((at for at, cells in enumerate(grid.columns) if not _is_empty(cells[:100]).all()), 0)
     lone = _rows_where_all(grid.columns[:lead:-1], _is_empty, wordy)
     if 0 < len(lone) < len(first):
         values = grid.columns[lead].take(lone)
         proper = grid.columns[lead].take(np.delete(np.arange(len(first)), lone))
-        yield lone[~to_mask(pc.is_in(values, pc.unique(proper)))], "a title or note"
+        is_value = to_mask(pc.is_in(values, pc.unique(proper))) | _is_absent(values)
+        yield lone[~is_value], "a title or note"
 
 
 def _total_rows(grid: Grid, layout: Layout) -> Iterator[tuple[Indices, str]]:

@@ -56,6 +56,7 @@ def test_categories_without_a_header_keep_their_order() -> None:
     ("text", "cause"),
     [
         ("leaf size,region\n1,EU\n", "no column “mass”"),
+        ("leaf size\n1\n", "no column “mass”"),
         ("1,2\n", "no header and 2 columns"),
         ("leaf size,mass,region\n", "no rows"),
         ("leaf size,mass,region\n1,heavy,EU\n", "line 2 has “heavy”"),

@@ -54,6 +54,7 @@ SAVED_AS: dict[str, str | bytes] = {
     "European thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200").replace("15000", "15 000"),
     "signs": each_row("{}%,${},{}"),
     "units in cells": each_row("{} cm,{}kg,{}"),
+    "units with powers": each_row("{} m2,{} kg/m3,{}"),
     "accounting": CLEAN.replace("-3.5", "(3.5)"),
     "true minus": CLEAN.replace("-", "−"),
     "BOM and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),

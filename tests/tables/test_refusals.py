@@ -22,6 +22,7 @@ BAD = {
     "one column": (b"x\n1\n2\n3\n", "only one column"),
     "one class": (b"x,z,tree\n1,4.5,a\n2,3.5,a\n7,1.5,a\n", "only one class"),
     "all missing": (b"x,kind\n?,?\nNA,?\n", "missing"),
+    "all missing or empty": (b"a,b,c\n?,?,?\nNA,,\n", "Every cell of the table is missing"),
     "no labels": (b"x,z,class\n1,2,\n3,5,\n", "fewer than two rows"),
     "only an identifier": (b"id,kind\n1,a\n2,a\n3,b\n", "No column is left"),
     "infinity": (b"x,kind\n1,a\n-inf,b\n", "Line 3 has an infinite number in “x”"),
