@@ -9,7 +9,7 @@ import numpy as np
 
 from knnviz.core.arrays import Array, Floats
 from knnviz.core.norms import Norm
-from knnviz.core.parallel import map_rows
+from knnviz.core.parallel import IMPORTING, map_rows
 
 _EPSILON = float(np.finfo(np.float32).eps)
 _CELLS = 2**22  # of one matrix
@@ -74,7 +74,8 @@ class Pairwise:
         self.block = max(min(_CELLS // 2 // len(points), 2**26 // points.size), 1)
 
     def powers(self, queries: Floats) -> Array:
-        from scipy.spatial.distance import cdist
+        with IMPORTING:
+            from scipy.spatial.distance import cdist
 
         lengths: Array = cdist(queries, self._points, _LOOPS[self._measured])
         return lengths if self.p in (1, np.inf) else lengths**self.p

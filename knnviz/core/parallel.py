@@ -25,6 +25,9 @@ BLOCK_CELLS = 2**18  # of an array that is worked on at once; with smaller ones,
 # glibc returns freed arrays to the system, to fault their pages in again, until it has once freed a larger one.
 np.empty(2**24 + 2**20, np.uint8)
 
+# Held around late imports: two threads that enter one package by different modules can deadlock.
+IMPORTING = threading.Lock()
+
 _worker = threading.local()
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()

@@ -14,6 +14,7 @@ import numpy as np
 from knnviz.core.arrays import Floats, Ints, lengthwise, smallest, take_rows
 from knnviz.core.estimates import best_estimate
 from knnviz.core.norms import Norm, powers_fit
+from knnviz.core.parallel import IMPORTING
 
 
 class Shortlist(NamedTuple):
@@ -49,7 +50,8 @@ class TreeRoute:
     """A k-d tree, for a few numeric coordinates."""
 
     def __init__(self, points: Floats, norm: Norm) -> None:
-        from scipy.spatial import KDTree
+        with IMPORTING:
+            from scipy.spatial import KDTree
 
         leaf = 24 if points.shape[1] <= 4 else 64
         self._tree = KDTree(points, leafsize=leaf, balanced_tree=False, compact_nodes=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from knnviz.core.arrays import Floats, Ints
 from knnviz.core.explanation import Explanation
-from knnviz.core.parallel import Progress, ignore_progress
+from knnviz.core.parallel import IMPORTING, Progress, ignore_progress
 from knnviz.core.regions import paint
 from knnviz.figures.marks import Image, Mark, Window
 from knnviz.figures.overlay import ball_marks, query_marks, rings
@@ -59,7 +59,8 @@ class Contrast:
 
     def find_disagreement(self, window: Window) -> Floats | None:
         """The plotted values of a place well inside a disagreement, near the data and away from the query."""
-        from scipy.ndimage import distance_transform_edt
+        with IMPORTING:
+            from scipy.ndimage import distance_transform_edt
 
         picture, step = self.pictures[0], 2
         differs = self.disagreement(window, step) > 0.5

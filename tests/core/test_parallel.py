@@ -82,3 +82,16 @@ model.explain(X[0]), knnviz.decision_regions(model), knnviz.cross_validate(model
 assert "scipy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_threads_that_first_need_scipy_together_all_get_it():
+    code = """
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np, knnviz
+X, y = np.random.default_rng(0).normal(size=(2000, 20)), np.arange(2000) % 3
+tree, loops = knnviz.KNNClassifier().fit(X[:, :2], y), knnviz.KNNClassifier(metric="manhattan").fit(X, y)
+with ThreadPoolExecutor(2) as pool:
+    first = pool.submit(tree.predict, X[:50, :2])
+    assert len(pool.submit(loops.predict, X[:50]).result()) == len(first.result()) == 50
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
