@@ -13,6 +13,8 @@ import streamlit as st
 from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket
 
+from knnviz.app import memory
+
 _loading = threading.Lock()  # threads that import the same packages at once can see them half made
 
 
@@ -42,6 +44,7 @@ def routes() -> list[BaseRoute]:
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    memory.use_one_heap()
     sys.setswitchinterval(0.001)  # a click should not queue behind background work for the GIL
     threading.Thread(target=lambda: _shell().warm_up(), daemon=True).start()
     if not st.get_option("server.headless"):

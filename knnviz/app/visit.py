@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
-from knnviz.app import sources
+from knnviz.app import memory, sources
 from knnviz.app.lessons.facts import worlds
 from knnviz.app.lessons.library import Bookmark
 from knnviz.app.opening import open_link
@@ -91,6 +91,7 @@ class Visit:
             self.unread = Unread(file, keys, error.with_traceback(None))
         else:
             self.upload, self.unread = file, None
+        memory.release_soon()
 
     def reread(self, settings: str) -> None:
         """Read the latest file with other settings, spelt as the `read` key of a link."""
@@ -105,6 +106,7 @@ class Visit:
             if self.world.scene.data == UPLOAD:
                 self.awaited, self.world = self.world.scene.keys(), World.of(Scene.opening("iris"))
             self.upload = self.unread = self.queries = None
+        memory.release_soon()
 
     def _file_for(self, data: str) -> File | None:
         return self.upload if data == UPLOAD else sources.served_file() if data == SERVED else None

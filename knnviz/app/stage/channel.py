@@ -1,14 +1,12 @@
 """The stage's WebSocket: actions in, and out whatever has changed on the screen."""
 
 import asyncio
-import gc
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-import pyarrow
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knnviz import links
@@ -198,5 +196,3 @@ def _see_off(token: str) -> None:
     visit = VISITS.get(token)
     if visit and not visit.listeners and (visit.upload or visit.unread or visit.queries):
         visit.leave()
-        gc.collect()
-        pyarrow.default_memory_pool().release_unused()
