@@ -1,16 +1,18 @@
 """Input to paint in headless Chromium, beside the baseline app on the same file.
 
 The clock runs inside the page, from the input event to the first task after the frame that shows the new state.
-Figures are medians. Every k and metric is new to the server, so no cache helps either side.
+Figures are medians. Every k and metric is new to the server. After one step of the slider knnviz paints the next step's
+regions ahead, so first steps and further ones are timed apart.
 """
 
+import math
 import os
 import random
 import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,20 +28,26 @@ from tests.browser import rig
 _TIME_IT = """([type, state]) => {
   const read = new Function(`return ${state}`), before = read();
   window.timing = new Promise(done => addEventListener(type, event => {
-    const poll = () => {
-      if (!read() || read() === before) return requestAnimationFrame(poll);
+    // A ResizeObserver runs after every animation callback of a frame, so it sees what that frame will show.
+    const probe = document.body.appendChild(document.createElement("div"));
+    let frames = 0;
+    const nudge = () => probe.style.cssText = `position: fixed; contain: strict; width: ${++frames}px; height: 1px`;
+    const observer = new ResizeObserver(() => {
+      if (!read() || read() === before) return requestAnimationFrame(nudge);
+      observer.disconnect();
       const channel = new MessageChannel();
       channel.port1.onmessage = () => done(performance.now() - event.timeStamp);
       channel.port2.postMessage(0);
-    };
-    requestAnimationFrame(poll);
+    });
+    nudge();
+    observer.observe(probe);
     setTimeout(() => done(null), 30000);
   }, {once: true, capture: true}));
 }"""
 # Remembers the last regions that were drawn at full resolution; a draft does not count.
 _WATCH_REGIONS = """const drawImage = CanvasRenderingContext2D.prototype.drawImage;
 CanvasRenderingContext2D.prototype.drawImage = function (image, ...place) {
-  if (image.naturalWidth > 400 && !image.counted) window.regions = image.counted = (window.regions ?? 0) + 1;
+  if (image.width > 400 && !image.counted) window.regions = image.counted = (window.regions ?? 0) + 1;
   return drawImage.call(this, image, ...place);
 }"""
 _COUNT_UPDATES = """() => {
@@ -84,9 +92,14 @@ def _baseline() -> Contender:
     return Contender(command, ".st-key-plot .nsewdrag", "pointerup", _BASELINE, _BASELINE, _BASELINE, "true")
 
 
+def _median(times: list[float]) -> float:
+    """The baseline misses a click now and then."""
+    return statistics.median(time for time in times if not math.isnan(time))
+
+
 class _Session:
     def __init__(self, page: Page, app: Contender) -> None:
-        self.page, self.app = page, app
+        self.page, self.app, self.rng = page, app, random.Random(0)
 
     def settle(self) -> None:
         self.page.wait_for_timeout(100)
@@ -94,48 +107,54 @@ class _Session:
         self.page.wait_for_function(self.app.idle)
         self.page.wait_for_timeout(200)
 
-    @contextmanager
-    def timing(self, event: str, state: str, times: list[float]) -> Iterator[None]:
+    def timed(self, event: str, state: str, act: Callable[[], object]) -> float:
+        """Milliseconds from the `event` that `act` causes, until `state` has changed on screen."""
         self.page.evaluate(_TIME_IT, [event, state])
-        yield
-        if (elapsed := self.page.evaluate("window.timing")) is not None:
-            times.append(elapsed)
+        act()
+        elapsed = self.page.evaluate("window.timing")
         self.settle()
+        return math.nan if elapsed is None else float(elapsed)
 
-    def somewhere(self, rng: random.Random) -> tuple[float, float]:
-        box = self.page.locator(self.app.plot).bounding_box()
+    def somewhere(self) -> tuple[float, float]:
+        box, rng = self.page.locator(self.app.plot).bounding_box(), self.rng
         assert box
         return box["x"] + box["width"] * rng.uniform(0.2, 0.85), box["y"] + box["height"] * rng.uniform(0.15, 0.8)
 
+    def click(self) -> float:
+        x, y = self.somewhere()
+        self.page.mouse.move(x, y)
+        self.page.wait_for_timeout(150)  # Plotly resolves a click from its throttled hover state
+        return self.timed(self.app.click_event, self.app.query, lambda: self.page.mouse.click(x, y))
+
     def clicks(self, count: int) -> float:
-        rng, times = random.Random(0), []
-        for _ in range(count + 1):
-            self.page.mouse.move(*self.somewhere(rng))
-            self.page.wait_for_timeout(150)  # Plotly resolves a click from its throttled hover state
-            with self.timing(self.app.click_event, self.app.query, times):
-                self.page.mouse.down()
-                self.page.mouse.up()
-        return statistics.median(times[1:])
+        self.click()
+        return _median([self.click() for _ in range(count)])
 
-    def new_ks(self, count: int) -> float:
-        times: list[float] = []
+    def step_k(self) -> float:
         self.page.get_by_role("slider").first.focus()
-        for _ in range(count):
-            with self.timing("keydown", self.app.regions_and_score, times):
-                self.page.keyboard.press("ArrowRight")
-        return statistics.median(times)
+        return self.timed("keydown", self.app.regions_and_score, lambda: self.page.keyboard.press("ArrowRight"))
 
-    def new_metrics(self) -> float:
-        times: list[float] = []
+    def choose_metric(self, metric: str) -> float:
+        self.page.get_by_role("combobox", name="Metric").click()
+        return self.timed("pointerup", self.app.regions, self.page.get_by_role("option", name=metric).click)
+
+    def measure(self, quick: bool) -> dict[str, float]:
+        clicks, first_steps, metrics = self.clicks(5 if quick else 11), [self.step_k()], []
         for metric in ("manhattan", "chebyshev"):
-            self.page.get_by_role("combobox", name="Metric").click()
-            with self.timing("pointerup", self.app.regions, times):
-                self.page.get_by_role("option", name=metric).click()
-        return statistics.median(times)
+            self.click()  # ends the run of steps, so that nothing is painted ahead
+            metrics.append(self.choose_metric(metric))
+            first_steps.append(self.step_k())
+        return {
+            "Click to paint": clicks,
+            "A new k, to regions and score": _median(first_steps),
+            "A further step of k": _median([self.step_k() for _ in range(7)]),
+            "A new metric, to regions": _median(metrics),
+        }
 
     def drag(self) -> float:
         """Milliseconds per new answer on screen, while the pointer moves in every frame."""
-        x, y = self.somewhere(random.Random(1))
+        self.rng.seed(1)  # a place with room to its right
+        x, y = self.somewhere()
         self.page.mouse.move(x, y)
         self.page.mouse.down()
         self.page.evaluate(_COUNT_UPDATES)
@@ -182,11 +201,8 @@ def run(quick: bool) -> Iterator[Result]:
             file, figures = _blobs_file(folder, rows), []
             for app in (_baseline(), _ours(file)):
                 with _started(browser, app, file) as (session, launch):
-                    figures.append(
-                        [launch, session.clicks(5 if quick else 11), session.new_ks(5), session.new_metrics()]
-                    )
+                    figures.append({"Launch to first picture": launch, **session.measure(quick)})
                     frame = session.drag() if app.idle == _IDLE else 0.0
-            works = ["Launch to first picture", "Click to paint", "New k to regions and score", "New metric to regions"]
-            for work, peer, ours in zip(works, *figures, strict=True):
-                yield Result(work, f"{rows:,} rows", ours, peer)
+            for work, peer in figures[0].items():
+                yield Result(work, f"{rows:,} rows", figures[1][work], peer)
             yield Result("Dragging", f"{rows:,} rows", 1000 / frame, None, "updates/s")

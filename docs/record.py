@@ -14,15 +14,14 @@ from tests.browser.conftest import App
 
 IMAGES = Path(__file__).parent / "images"
 WINDOW = {"width": 1366, "height": 768}
+SIZE = (1024, 576)  # of the recording
 
 
 def record(app):
     frames, pauses = [], []
 
     def shoot(pause):
-        frames.append(
-            Image.open(io.BytesIO(app.settle().page.screenshot())).convert("RGB").resize((1024, 576), Image.LANCZOS)
-        )
+        frames.append(Image.open(io.BytesIO(app.settle().page.screenshot())).convert("RGB").resize(SIZE, Image.LANCZOS))
         pauses.append(pause)
 
     shoot(1600)
@@ -39,8 +38,8 @@ def record(app):
     for metric in ("Manhattan", "Chebyshev"):
         app.choose("Metric", metric)
         shoot(1300)
-    palette = Image.fromarray(np.vstack([np.array(frame) for frame in frames[::8]])).quantize(128, Image.MAXCOVERAGE)
-    frames = [frame.quantize(palette=palette, dither=Image.NONE) for frame in frames]
+    strip = Image.fromarray(np.vstack(frames)).quantize(255, dither=Image.NONE)  # one palette, so nothing flickers
+    frames = [strip.crop((0, top, SIZE[0], top + SIZE[1])) for top in range(0, strip.height, SIZE[1])]
     frames[0].save(IMAGES / "explore.gif", save_all=True, append_images=frames[1:], duration=pauses, loop=0)
 
 

@@ -1,6 +1,7 @@
 """The Streamlit script: navigation, the sidebar, and the stage of the current page."""
 
 import gc
+import time
 from functools import partial
 
 import streamlit as st
@@ -11,6 +12,7 @@ from knnviz.app.pages import PAGES
 from knnviz.app.stage import channel, markup
 from knnviz.app.stage.bundle import LOGO
 from knnviz.app.visit import Visit
+from knnviz.core.parallel import IMPORTING
 
 
 def run() -> None:
@@ -46,3 +48,6 @@ def warm_up() -> None:
     Visit({})
     markup.prepare("explore", "answer", "pieces", "editing", "notices")
     gc.freeze()  # later collections need not walk the libraries' objects, which takes 100 ms
+    time.sleep(3)  # the first picture needs no SciPy, but the first change of metric does
+    with IMPORTING:
+        import scipy.spatial  # noqa: F401

@@ -74,6 +74,20 @@ def test_moving_k_within_the_usual_range_never_searches_again(monkeypatch):
     assert 'data-k="50" data-score=' in finished(screen, "explore")
 
 
+@pytest.mark.parametrize(("steps", "painted_ahead"), [((6,), 7), ((4,), 3), ((6, 5), 4), ((20,), None)])
+def test_a_step_of_k_paints_the_next_step_ahead(steps, painted_ahead):
+    screen, ahead = Screen(Visit({"data": "iris"}), Jobs(lambda: None)), {}
+    screen.jobs.work_ahead = lambda key, make: ahead.update(regions=make(lambda _: None))
+    for k in steps:
+        screen.change(k=str(k))
+    finished(screen, "explore")
+    expected = ahead.get("regions")
+    if painted_ahead:
+        screen.change(k=str(painted_ahead))
+        finished(screen, "explore")
+    assert expected == (painted_ahead and screen.layers["main.regions"])
+
+
 def test_work_that_is_no_longer_asked_for_is_dropped():
     started, jobs = threading.Event(), Jobs(lambda: None)
 

@@ -1,6 +1,6 @@
 """The explorer's picture on a screen: which layers there are, and which of them are worth waiting for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -9,8 +9,10 @@ import numpy as np
 from knnviz.app.cache import CACHE
 from knnviz.app.pages import scoring
 from knnviz.app.pages.answer import Answer, Dial, k_stops, ribbon
+from knnviz.app.stage.jobs import Job
 from knnviz.app.stage.screen import FEW_ROWS, Screen, to_json
 from knnviz.app.world import World
+from knnviz.core.parallel import Progress
 from knnviz.figures import overlay, points, solid, working
 from knnviz.figures.marks import Frame, Key, Labels, Mark, Window, fit_view
 from knnviz.figures.surface import surface
@@ -43,23 +45,32 @@ def draw_points(screen: Screen, plot: str, window: Window, keys: Sequence[Key] =
         screen.draw_slowly(plot, "points", (*world.plane_key, window.key), lambda _: points.points(picture, window))
 
 
-def draw_regions(screen: Screen, plot: str, window: Window, k: int) -> None:
-    """On a large table, a coarse draft stands in until the real thing is ready."""
+def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_k: int | None = None) -> None:
+    """On a large table, a coarse draft stands in until the real thing is ready. Then `next_k` is painted ahead."""
     world, picture, shade = screen.world, screen.world.picture, screen.world.scene.shade
-    name = f"{plot}.regions"
 
-    def draw(step: int) -> bool:
-        key = (*world.plane_key, window.key, k, shade, step)
-        return screen.draw_slowly(
-            plot, "regions", key, lambda progress: surface(picture, window, k, shade, step, progress)
-        )
+    def key(k: int, step: int = 1) -> tuple[Any, ...]:
+        return (*world.plane_key, window.key, k, shade, step, "regions")
 
-    if len(world.examples) * k < 30_000 and not world.engine.space.norm.categorical.any():
-        draw(1)
-    elif draw(_DRAFT_STEP):
-        draft = screen.layers[name]
-        if not draw(1):
-            screen.layers[name] = draft
+    def painter(k: int, step: int = 1) -> Callable[[Progress], str]:
+        return lambda progress: to_json(surface(picture, window, k, shade, step, progress))
+
+    is_slow = len(world.examples) * k >= 30_000 or world.engine.space.norm.categorical.any()
+    needs_draft = is_slow and not CACHE.peek(key(k))
+    draft = screen.ask(key(k, _DRAFT_STEP), painter(k, _DRAFT_STEP)) if needs_draft else Job("")
+    full = draft if draft.running else screen.ask(key(k), painter(k))
+    screen.layers[f"{plot}.regions"] = "[]" if full.error else full.value or draft.value or None
+    if full.value and next_k:
+        screen.jobs.work_ahead(key(next_k), painter(next_k))
+
+
+def _next_k(screen: Screen) -> int | None:
+    """Where another step of the slider leads, if the latest change was such a step."""
+    stops = k_stops(len(screen.world.engine.examples))
+    for before, now, after in zip(stops, stops[1:], stops[2:], strict=False):
+        if now == screen.world.k and screen.earlier_k in (before, after):
+            return after if screen.earlier_k == before else before
+    return None
 
 
 def legend(world: World) -> list[Key]:
@@ -86,7 +97,7 @@ def draw_picture(screen: Screen, step: Step = Step.VOTE) -> None:
     window = world.window(size)
     draw_points(screen, "main", window, legend(world))
     if step == Step.VOTE:
-        draw_regions(screen, "main", window, world.k)
+        draw_regions(screen, "main", window, world.k, _next_k(screen))
         score = scoring.ask_score(screen).value if world.scene.mistakes else None
         if score and score.classifies:
             screen.draw("main", "mistakes", points.crosses(world.picture, score.mistakes(world.score_k), window))

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -16,7 +16,9 @@ Value = TypeVar("Value")
 
 # Large tables queue apart, so that one of them cannot hold up a class on small ones; and scores apart from pictures.
 _POOLS = {(large, long): ThreadPoolExecutor(2, "knnviz") for large in (False, True) for long in (False, True)}
+_AHEAD = ThreadPoolExecutor(1, "knnviz")
 _PROGRESS_INTERVAL = 0.25  # seconds
+_PAINTING = 0.06  # seconds that a browser on the same machine gets, to paint a reply
 
 
 class _Dropped(InputError):
@@ -54,6 +56,7 @@ class Jobs:
         self._asked: dict[Key, Job[Any]] = {}
         self._earlier: dict[Key, Job[Any]] = {}
         self._awaited: list[Future[None]] = []
+        self._urgent: set[Future[None]] = set()  # pictures, which long jobs give way to
 
     def ask(self, key: Key, make: Callable[[Progress], Value], large: bool, long: bool = False) -> Job[Value]:
         job: Job[Value] | None = self._asked.get(key) or self._earlier.pop(key, None)
@@ -65,7 +68,20 @@ class Jobs:
         snapshot = replace(job)  # so that one render sees one state
         if snapshot.running and job.future:
             self._awaited.append(job.future)
+            if not long:
+                self._urgent = {job.future, *(future for future in self._urgent if not future.done())}
         return snapshot
+
+    def work_ahead(self, key: Key, make: Callable[[Progress], Value]) -> None:
+        """Cache what is likely to be asked for next. The screen does not wait for it."""
+        job: Job[Value] = self._earlier.pop(("ahead", key), Job())
+        self._asked["ahead", key] = job
+
+        def run() -> None:
+            time.sleep(_PAINTING)
+            self._run(job, key, make, long=False)
+
+        job.future = job.future or _AHEAD.submit(run)
 
     def end_render(self) -> list[Future[None]]:
         """Drop what the render just finished did not ask for. Returns what it had to do without."""
@@ -76,14 +92,16 @@ class Jobs:
         awaited, self._awaited, self._earlier, self._asked = self._awaited, [], self._asked, {}
         return awaited
 
-    def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value], shows_progress: bool) -> None:
+    def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value], long: bool) -> None:
         told = time.monotonic()
 
         def report(share: float) -> None:
             nonlocal told
             if job.dropped:
                 raise _Dropped
-            if shows_progress and share > job.share and time.monotonic() - told > _PROGRESS_INTERVAL:
+            if long:
+                wait(self._urgent, _PROGRESS_INTERVAL)
+            if long and share > job.share and time.monotonic() - told > _PROGRESS_INTERVAL:
                 job.share, told = share, time.monotonic()
                 self._on_news()
 

@@ -31,6 +31,7 @@ class Screen:
     hover: tuple[float, float] | None = None
     held: object = None  # what the last render needs kept alive, should it be too large for the cache
     grip: Any = None  # what a drag holds on to; only while there is one does the browser report its release
+    earlier_k: int | None = None  # k before the latest change
     layers: dict[str, str | None] = field(default_factory=dict)  # "plot.layer" -> JSON; None while it is being made
     download: tuple[str, str] | None = None  # a file's name and text
 
@@ -40,6 +41,7 @@ class Screen:
 
     @world.setter
     def world(self, world: World) -> None:
+        self.earlier_k = self.world.scene.k
         if self.page == "lessons":
             self.visit.lesson_world = world
         else:
@@ -64,11 +66,9 @@ class Screen:
     def draw(self, plot: str, layer: str, marks: Sequence[object]) -> None:
         self.layers[f"{plot}.{layer}"] = to_json(marks)
 
-    def draw_slowly(self, plot: str, layer: str, key: Key, make: Callable[[Progress], Sequence[object]]) -> bool:
-        """Whether the layer is ready."""
+    def draw_slowly(self, plot: str, layer: str, key: Key, make: Callable[[Progress], Sequence[object]]) -> None:
         job = self.ask((*key, layer), lambda progress: to_json(make(progress)))
         self.layers[f"{plot}.{layer}"] = "[]" if job.error else job.value
-        return not job.running
 
 
 @dataclass(frozen=True)

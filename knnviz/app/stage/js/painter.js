@@ -142,7 +142,7 @@ export class Painter {
 
 export async function decodeImages(marks) {
   for (const mark of marks.filter((mark) => mark.source)) {
-    mark.image = Object.assign(new Image(), { src: mark.source });
-    await mark.image.decode();
+    const bytes = Uint8Array.from(atob(mark.source.split(",")[1]), (letter) => letter.charCodeAt(0));
+    mark.image = await createImageBitmap(new Blob([bytes])); // an <img> would wait for a frame to decode
   }
 }
