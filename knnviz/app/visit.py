@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import attrgetter
 from weakref import WeakValueDictionary
 
 from knnviz.app import memory, sources
@@ -17,6 +18,9 @@ from knnviz.errors import InputError
 from knnviz.scene import KEYS, SERVED, UPLOAD, Scene
 
 VISITS: "WeakValueDictionary[str, Visit]" = WeakValueDictionary()
+_MIRRORED = attrgetter(
+    "data", "read", "features", "axes", "metric", "p", "scaling", "weights", "aggregate", "junk", "units", "compare"
+)
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,10 @@ class Visit:
 
     def bookmark_world(self) -> World:
         return worlds(self.bookmark.current)[self.bookmark.revealed]
+
+    def seen_by_script(self) -> tuple[object, ...]:
+        """What the Streamlit script shows or acts on. When the stage changes it, the script must run again."""
+        return (_MIRRORED(self.world.scene), self.upload, self.unread, self.destination, self.bookmark.lesson)
 
     def announce(self) -> None:
         """Tell the stage that the script has changed something."""

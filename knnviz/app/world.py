@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knnviz import links
 from knnviz.app import sources
 from knnviz.app.cache import CACHE, Key
+from knnviz.app.query import read_number, read_query, spell_query
 from knnviz.app.sources import File
 from knnviz.core.arrays import Floats, Ints
-from knnviz.core.encoding import LARGEST, Feature
 from knnviz.core.engine import Engine, Examples
 from knnviz.core.explanation import Explanation, explain
 from knnviz.core.folds import TRAINING
@@ -26,7 +25,6 @@ from knnviz.figures.picture import Picture
 from knnviz.scene import BLANK, Scene
 from knnviz.tables import BUILTINS, Dataset, generators
 from knnviz.tables.edits import Edit, noise_names
-from knnviz.words import figure
 
 MOST_TESTED = 50_000  # the score of a longer table comes from a sample
 
@@ -46,19 +44,7 @@ class World:
         axes = scene.axes or tuple(dict.fromkeys(n for n in (*draft.original.axes, *features) if n in features))[:2]
         if draft.is_empty:
             return cls(replace(scene, axes=axes, row=None), file)
-        values = dict(known or {})
-        if scene.row is not None:
-            values = dict(zip(features, draft.spell(draft.query), strict=True))
-        elif scene.q and len(scene.q) in (len(features), len(axes)):
-            values |= zip(features if len(scene.q) == len(features) else axes, scene.q, strict=True)
-        elif scene.q:
-            raise InputError(f"The query has {len(scene.q)} values, and the model has {len(features)} features.")
-        if not values.keys() >= set(features):
-            values = (
-                dict(zip(features, draft.spell(_rounded(typical_query(draft.engine), draft.engine)), strict=True))
-                | values
-            )
-        world = cls(replace(scene, axes=axes, q=tuple(values[name] for name in features)), file)
+        world = cls(replace(scene, axes=axes, q=draft._whole_query(axes, known or {})), file)
         plane = world.picture.plane
         if scene.metric == "hamming" and scene.row is None:  # the regions are of the values that occur
             snapped = world.query.copy()
@@ -67,34 +53,46 @@ class World:
         world.explanation, world.depth  # noqa: B018  (whatever is wrong raises now)
         return world
 
+    def _whole_query(self, axes: tuple[str, ...], known: Mapping[str, str]) -> tuple[str, ...]:
+        features, given = self.features, self.scene.q
+        if self.scene.row is not None:
+            return tuple(self.spell(self.query))
+        if len(given) not in (0, len(features), len(axes)):
+            raise InputError(f"The query has {len(given)} values, and the model has {len(features)} features.")
+        values = dict(known) | dict(zip(features if len(given) == len(features) else axes, given, strict=False))
+        if not values.keys() >= set(features):
+            typical = typical_query(self.engine)
+            if self.scene.metric != "hamming":  # drop the dust that averaging two middle values leaves
+                typical = np.array([float(f"{value:.15g}") for value in typical])
+            values = dict(zip(features, self.spell(typical), strict=True)) | values
+        return tuple(values[name] for name in features)
+
     def changed(self, keys: Mapping[str, str]) -> "World":
         """The world after a change of link keys. The features, axes and query carry over as far as they can."""
         old, scene = self.scene, self.scene.changed(keys)
-        known = dict(zip(self.features, old.q, strict=False))
-        before, after = self.original, sources.original(scene, self.file)
+        after = sources.original(scene, self.file)
         is_reloaded = sources.original_key(scene, self.file) != sources.original_key(old, self.file)
-        if is_reloaded and old.edits and scene.edits == old.edits and not _same_rows(before, after, scene):
+        if is_reloaded and old.edits and scene.edits == old.edits and not _same_rows(self.original, after, scene):
             raise InputError("That would change the rows under your edits. Clear them first, in Edit the points.")
-        if scene.read != old.read:
-            known = {
-                name: known[name] for name in after.X if name in known and after.X[name].dtype == before.X[name].dtype
-            }
-            if "features" not in keys:
-                scene = replace(scene, features=tuple(name for name in scene.features or () if name in after.X) or None)
-        if scene.units != old.units:
-            for units, power in ((old.units, -1), (scene.units, 1)):
-                if units and known.get(units[0]):
-                    known[units[0]] = f"{_number(units[0], known[units[0]]) * units[1] ** power:.12g}"
-        features = World(scene, self.file).features
-        if (
-            "axes" not in keys
-            and features != self.features
-            and len(set(scene.axes) & set(features)) < min(len(features), 2)
-        ):
-            scene = replace(scene, axes=(), view=None)
-        elif "axes" not in keys:
-            scene = replace(scene, axes=tuple(name for name in scene.axes if name in features))
-        return World.of(scene, self.file, known)
+        if scene.read != old.read and "features" not in keys:
+            scene = replace(scene, features=tuple(name for name in scene.features or () if name in after.X) or None)
+        if "axes" not in keys:
+            features = World(scene, self.file).features
+            axes = tuple(name for name in scene.axes if name in features)
+            lost_an_axis = features != self.features and len(axes) < min(len(features), 2)
+            scene = replace(scene, axes=(), view=None) if lost_an_axis else replace(scene, axes=axes)
+        return World.of(scene, self.file, self._query_in(scene, after))
+
+    def _query_in(self, scene: Scene, dataset: Dataset) -> dict[str, str]:
+        """Those of the query's values that keep their meaning in another scene, in its units."""
+        known, before, after = dict(zip(self.features, self.scene.q, strict=False)), self.original.X, dataset.X
+        if scene.read != self.scene.read:
+            known = {name: known[name] for name in after if name in known and after[name].dtype == before[name].dtype}
+        if scene.units != self.scene.units:
+            for units, power in ((self.scene.units, -1), (scene.units, 1)):
+                if units and known.get(name := units[0]):
+                    known[name] = f"{read_number(name, known[name]) * units[1] ** power:.12g}"
+        return known
 
     def edited(self, edits: tuple[Edit, ...]) -> "World":
         """Row numbers may shift, so a row that was the query leaves only its values."""
@@ -232,12 +230,11 @@ class World:
     def query(self) -> Floats:
         if self.kept is not None:
             return self.examples.rows[self.scene.row].copy()
-        return np.array(list(map(_encode, self.examples.schema.features, self.scene.q)))
+        return read_query(self.examples.schema.features, self.scene.q)
 
     def spell(self, query: Floats) -> list[str]:
         """An encoded query as a link holds it."""
-        values = (feature.decode(value) for feature, value in zip(self.examples.schema.features, query, strict=True))
-        return ["" if v is None else links.spell_number(v) if isinstance(v, float) else str(v) for v in values]
+        return spell_query(self.examples.schema.features, query)
 
     @lazy
     def explanation(self) -> Explanation:
@@ -275,32 +272,6 @@ class World:
         return window_with_query(self.picture, self.explanation, size, extent)
 
 
-def _rounded(query: Floats, engine: Engine) -> Floats:
-    """Without the dust that averaging two middle values leaves. Hamming needs its values exact."""
-    return query if engine.settings.metric == "hamming" else np.array([float(f"{value:.15g}") for value in query])
-
-
 def _same_rows(before: Dataset, after: Dataset, scene: Scene) -> bool:
     is_generated = scene.data in generators.SHAPES
     return not is_generated and before.y.name == after.y.name and np.array_equal(before.lines, after.lines)
-
-
-def _encode(feature: Feature, text: str) -> float:
-    if feature.kind == "number":
-        return _number(feature.name, text)
-    names = ["" if level is None else str(level) for level in feature.levels]
-    if text in names:
-        return float(names.index(text))
-    if not text and feature.kind == "ordered":
-        return np.nan
-    raise InputError(f"{feature.name} has no category {text[:40]!r}.")
-
-
-def _number(name: str, text: str) -> float:
-    try:
-        value = float(text or "nan")
-    except ValueError:
-        value = np.inf
-    if abs(value) > LARGEST:
-        raise InputError(f"{name} takes a number within ±{figure(LARGEST)}, such as 1.5, not {text[:40]!r}.")
-    return value

@@ -55,12 +55,13 @@ def parse(text: bytes, skip: int, dialect: Dialect, width: int, findings: Findin
 
     is_even = np.ones(len(columns[0]) + len(uneven), bool)
     is_even[list(uneven)] = False
-    heights = np.ones(len(is_even), np.int64)
-    if len(is_even) < line_count:  # some cells hold line breaks
-        heights[is_even] += sum(np.asarray(pc.count_substring(cells, "\n")) for cells in columns)
-        heights[~is_even] += np.array([record.count("\n") for record in uneven.values()], np.int64)
-    lines = np.cumsum(heights) - heights + skip + 1
-    _check_quotes(text, lines[heights > 1], heights[heights > 1], dialect)
+    lines = np.arange(skip + 1, skip + 1 + len(is_even))
+    if len(lines) < line_count:  # some cells hold line breaks
+        breaks = np.zeros_like(lines)
+        breaks[is_even] = sum(np.asarray(pc.count_substring(cells, "\n")) for cells in columns)
+        breaks[~is_even] = [record.count("\n") for record in uneven.values()]
+        lines += np.cumsum(breaks) - breaks
+        _check_quotes(text, lines[breaks > 0], breaks[breaks > 0] + 1, dialect)
 
     columns = in_parallel(_trimmed, columns, len(lines))
     rows = [Row(int(lines[record]), dialect.split(written)) for record, written in uneven.items()]

@@ -24,20 +24,6 @@ _LARGEST_PLOT = 8_000  # pixels
 _PASSIVE = {"hover", "release"}  # actions that leave the notices standing
 _POINTING = {"press", "drag", "arrow", *_PASSIVE}
 _TURNS = ThreadPoolExecutor(16, "knnviz")
-_MIRRORED = (
-    "data",
-    "read",
-    "features",
-    "axes",
-    "metric",
-    "p",
-    "scaling",
-    "weights",
-    "aggregate",
-    "junk",
-    "units",
-    "compare",
-)
 
 
 async def serve(socket: WebSocket, pages: Mapping[str, Page]) -> None:
@@ -163,7 +149,7 @@ class Channel:
             plot: (min(max(int(width), 1), _LARGEST_PLOT), min(max(int(height), 1), _LARGEST_PLOT))
             for plot, (width, height) in message["sizes"].items()
         }
-        before = _in_the_sidebar(visit)
+        before = visit.seen_by_script()
         for action in message["actions"]:
             fields, standing = dict(action), visit.notices
             name = fields.pop("do")
@@ -177,19 +163,7 @@ class Channel:
                 except InputError:
                     self._shown.pop("html", None)  # puts the refused control back
                     raise
-        self._rerun |= before != _in_the_sidebar(visit)
-
-
-def _in_the_sidebar(visit: Visit) -> tuple[object, ...]:
-    """What the Streamlit script shows or acts on."""
-    scene = visit.world.scene
-    return (
-        *(getattr(scene, key) for key in _MIRRORED),
-        visit.upload,
-        visit.unread,
-        visit.destination,
-        visit.bookmark.lesson,
-    )
+        self._rerun |= before != visit.seen_by_script()
 
 
 def _see_off(token: str) -> None:
