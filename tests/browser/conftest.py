@@ -96,6 +96,9 @@ class App:
     def choose(self, label, option):
         """From a select box in the sidebar."""
         box = self.page.get_by_test_id("stSidebar").get_by_role("combobox", name=label)
+        self.page.wait_for_function("!document.getAnimations().length")
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(100)  # a scroll that ends after the click would close the list
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()

@@ -143,6 +143,6 @@ export class Painter {
 export async function decodeImages(marks) {
   for (const mark of marks.filter((mark) => mark.source)) {
     const bytes = Uint8Array.from(atob(mark.source.split(",")[1]), (letter) => letter.charCodeAt(0));
-    mark.image = await createImageBitmap(new Blob([bytes])); // an <img> would wait for a frame to decode
+    mark.image = await createImageBitmap(new Blob([bytes])); // an image element would wait for a frame to decode
   }
 }
