@@ -8,8 +8,9 @@ import pytest
 
 from knnviz.app import exports, snippets
 from knnviz.app.pages import PAGES
+from knnviz.app.pages.drawing import draw_picture
 from knnviz.app.sources import File
-from knnviz.app.stage.jobs import Jobs
+from knnviz.app.stage.jobs import Job, Jobs, right_of_way
 from knnviz.app.stage.screen import Screen
 from knnviz.app.tables_panel import predictions
 from knnviz.app.visit import Visit
@@ -86,6 +87,26 @@ def test_a_step_of_k_paints_the_next_step_ahead(steps, painted_ahead):
         screen.change(k=str(painted_ahead))
         finished(screen, "explore")
     assert expected == (painted_ahead and screen.layers["main.regions"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "stands_in"), [({}, True), ({"k": "12"}, False), ({"shade": "1"}, False), ({"view": "1,5,0,2"}, False)]
+)
+def test_only_the_same_regions_stand_in_for_those_of_another_window(keys, stands_in):
+    link = {"data": "iris", "k": "11"}
+    first, second = (Screen(Visit(link | more), Jobs(lambda: None)) for more in ({}, keys))
+    finished(first, "explore")
+    second.sizes, second.ask = {"main": (120, 70)}, lambda *_, **__: Job()  # nothing of its own is ready
+    draw_picture(second)
+    assert second.layers["main.regions"] == (first.layers["main.regions"] if stands_in else None)
+
+
+def test_background_work_is_delayed_but_never_blocked_by_clicks():
+    jobs = Jobs(lambda: None)
+    with right_of_way():
+        jobs.ask(("patient",), lambda progress: progress(0.5) or "done", large=False)
+        assert not wait(jobs.end_render(), timeout=30).not_done
+    assert jobs.ask(("patient",), None, large=False).value == "done"
 
 
 def test_work_that_is_no_longer_asked_for_is_dropped():

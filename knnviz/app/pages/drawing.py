@@ -59,9 +59,16 @@ def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_k: int 
     needs_draft = is_slow and not CACHE.peek(key(k))
     draft = screen.ask(key(k, _DRAFT_STEP), painter(k, _DRAFT_STEP)) if needs_draft else Job("")
     full = draft if draft.running else screen.ask(key(k), painter(k))
-    screen.layers[f"{plot}.regions"] = "[]" if full.error else full.value or draft.value or None
+    painted = full.value if world.scene.view else _shared((*world.plane_key, plot, k, shade, "regions"), full.value)
+    screen.layers[f"{plot}.regions"] = "[]" if full.error else painted or draft.value or None
     if full.value and next_k:
         screen.jobs.work_ahead(key(next_k), painter(next_k))
+
+
+def _shared(key: tuple[Any, ...], own: str | None) -> str | None:
+    """Until a window's own regions are ready, those of another size stand in. So a class that joins need not queue."""
+    first = CACHE.get(key, lambda: own) if own else CACHE.peek(key)
+    return own or first
 
 
 def _next_k(screen: Screen) -> int | None:

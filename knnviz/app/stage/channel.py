@@ -10,7 +10,7 @@ from typing import Any
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knnviz import links
-from knnviz.app.stage.jobs import Jobs, as_input_errors
+from knnviz.app.stage.jobs import Jobs, as_input_errors, right_of_way
 from knnviz.app.stage.markup import render
 from knnviz.app.stage.screen import LARGE_CELLS, ON_EVERY_PAGE, Page, Screen, to_json
 from knnviz.app.visit import VISITS, Visit
@@ -110,7 +110,8 @@ class Channel:
         is_same = self._quick is screen.visit.world and all(message["page"] == screen.page for message in messages)
         if actions <= _POINTING and is_same and lock.acquire(blocking=False):
             try:
-                return self._turn(messages)
+                with right_of_way():
+                    return self._turn(messages)
             finally:
                 lock.release()
         return await self._loop.run_in_executor(_TURNS, self._turn, messages)

@@ -1,6 +1,7 @@
 """Slow work in the background. A page asks for it on every render, and what it stops asking for is dropped."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -19,6 +20,24 @@ _POOLS = {(large, long): ThreadPoolExecutor(2, "knnviz") for large in (False, Tr
 _AHEAD = ThreadPoolExecutor(1, "knnviz")
 _PROGRESS_INTERVAL = 0.25  # seconds
 _PAINTING = 0.06  # seconds that a browser on the same machine gets, to paint a reply
+_CLICK = threading.Event()  # set while a click is being answered
+
+
+@contextmanager
+def right_of_way() -> Iterator[None]:
+    """Background work pauses meanwhile. When threads fight for the GIL, everything takes twice as long."""
+    _CLICK.set()
+    try:
+        yield
+    finally:
+        _CLICK.clear()
+
+
+def _give_way() -> None:
+    """Wait for a gap between clicks, but not for ever."""
+    deadline = time.monotonic() + _PROGRESS_INTERVAL
+    while _CLICK.is_set() and time.monotonic() < deadline:
+        time.sleep(0.01)
 
 
 class _Dropped(InputError):
@@ -99,6 +118,7 @@ class Jobs:
             nonlocal told
             if job.dropped:
                 raise _Dropped
+            _give_way()
             if long:
                 wait(self._urgent, _PROGRESS_INTERVAL)
             if long and share > job.share and time.monotonic() - told > _PROGRESS_INTERVAL:
