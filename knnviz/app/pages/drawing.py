@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from knnviz.app import cache
 from knnviz.app.cache import CACHE
 from knnviz.app.pages import scoring
 from knnviz.app.pages.answer import Answer, Dial, k_stops, ribbon
@@ -49,23 +50,21 @@ def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_k: int 
     """On a large table, a coarse draft stands in until the real thing is ready. Then `next_k` is painted ahead."""
     world, picture, shade = screen.world, screen.world.picture, screen.world.scene.shade
 
-    def key(k: int, step: int = 1) -> tuple[Any, ...]:
-        return (*world.plane_key, window.key, k, shade, step, "regions")
+    def painting(k: int, step: int = 1) -> tuple[cache.Key, Callable[[Progress], str]]:
+        key = (*world.plane_key, window.key, k, shade, step, "regions")
+        return key, lambda progress: to_json(surface(picture, window, k, shade, step, progress))
 
-    def painter(k: int, step: int = 1) -> Callable[[Progress], str]:
-        return lambda progress: to_json(surface(picture, window, k, shade, step, progress))
-
+    key, paint = painting(k)
     is_slow = len(world.examples) * k >= 30_000 or world.engine.space.norm.categorical.any()
-    needs_draft = is_slow and not CACHE.peek(key(k))
-    draft = screen.ask(key(k, _DRAFT_STEP), painter(k, _DRAFT_STEP)) if needs_draft else Job("")
-    full = draft if draft.running else screen.ask(key(k), painter(k))
+    draft = screen.ask(*painting(k, _DRAFT_STEP)) if is_slow and not CACHE.peek(key) else Job("")
+    full = draft if draft.running else screen.ask(key, paint)
     painted = full.value if world.scene.view else _shared((*world.plane_key, plot, k, shade, "regions"), full.value)
     screen.layers[f"{plot}.regions"] = "[]" if full.error else painted or draft.value or None
     if full.value and next_k:
-        screen.jobs.work_ahead(key(next_k), painter(next_k))
+        screen.jobs.work_ahead(*painting(next_k))
 
 
-def _shared(key: tuple[Any, ...], own: str | None) -> str | None:
+def _shared(key: cache.Key, own: str | None) -> str | None:
     """Until a window's own regions are ready, those of another size stand in. So a class that joins need not queue."""
     first = CACHE.get(key, lambda: own) if own else CACHE.peek(key)
     return own or first
@@ -73,11 +72,11 @@ def _shared(key: tuple[Any, ...], own: str | None) -> str | None:
 
 def _next_k(screen: Screen) -> int | None:
     """Where another step of the slider leads, if the latest change was such a step."""
-    stops = k_stops(len(screen.world.engine.examples))
-    for before, now, after in zip(stops, stops[1:], stops[2:], strict=False):
-        if now == screen.world.k and screen.earlier_k in (before, after):
-            return after if screen.earlier_k == before else before
-    return None
+    stops, k = k_stops(len(screen.world.engine.examples)), screen.world.k
+    if k not in stops[1:-1]:
+        return None
+    before, after = stops[stops.index(k) - 1], stops[stops.index(k) + 1]
+    return after if screen.earlier_k == before else before if screen.earlier_k == after else None
 
 
 def legend(world: World) -> list[Key]:

@@ -19,6 +19,7 @@ Value = TypeVar("Value")
 _POOLS = {(large, long): ThreadPoolExecutor(2, "knnviz") for large in (False, True) for long in (False, True)}
 _AHEAD = ThreadPoolExecutor(1, "knnviz")
 _PROGRESS_INTERVAL = 0.25  # seconds
+_LONGEST_PAUSE = 0.25  # seconds for which work gives way at a time, so that it always goes on
 _PAINTING = 0.06  # seconds that a browser on the same machine gets, to paint a reply
 _CLICK = threading.Event()  # set while a click is being answered
 
@@ -35,7 +36,7 @@ def right_of_way() -> Iterator[None]:
 
 def _give_way() -> None:
     """Wait for a gap between clicks, but not for ever."""
-    deadline = time.monotonic() + _PROGRESS_INTERVAL
+    deadline = time.monotonic() + _LONGEST_PAUSE
     while _CLICK.is_set() and time.monotonic() < deadline:
         time.sleep(0.01)
 
@@ -120,10 +121,10 @@ class Jobs:
                 raise _Dropped
             _give_way()
             if long:
-                wait(self._urgent, _PROGRESS_INTERVAL)
-            if long and share > job.share and time.monotonic() - told > _PROGRESS_INTERVAL:
-                job.share, told = share, time.monotonic()
-                self._on_news()
+                wait(self._urgent, _LONGEST_PAUSE)
+                if share > job.share and time.monotonic() - told > _PROGRESS_INTERVAL:
+                    job.share, told = share, time.monotonic()
+                    self._on_news()
 
         try:
             with as_input_errors():
