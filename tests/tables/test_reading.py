@@ -4,6 +4,7 @@ import io
 import random
 import zipfile
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -278,6 +279,11 @@ def test_the_table_is_found_on_the_second_sheet_below_a_title() -> None:
 def test_a_sheet_s_own_numbers_are_never_taken_for_thousands() -> None:
     data = opened(workbook(S=[["x", "y", "kind"], [1.234, "1,5", "a"], [2.345, "2,5", "b"]]))
     assert data.X.to_numpy().tolist() == [[1.234, 1.5], [2.345, 2.5]]
+
+
+def test_xls() -> None:
+    """The file holds `CLEAN`, written by xlwt."""
+    assert_clean(opened(Path(__file__).with_name("clean.xls").read_bytes()))
 
 
 def test_ods() -> None:
