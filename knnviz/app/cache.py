@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from knnviz.core.parallel import Progress, ignore_progress
+from knnviz.core.virtual import Virtual
 
 Value = TypeVar("Value")
 Key = tuple[Hashable, ...]  # its first item names the source of the data
@@ -74,6 +75,8 @@ def weigh(value: Any, seen: set[int]) -> int:
     seen.add(id(value))
     if isinstance(value, np.ndarray):
         return value.nbytes + 128
+    if isinstance(value, Virtual):  # it holds on to a table
+        return 8 * value.size
     if isinstance(value, pd.DataFrame | pd.Series):
         return int(np.sum(value.memory_usage(deep=True))) + 2048
     if isinstance(value, str | bytes):

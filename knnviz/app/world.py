@@ -151,7 +151,8 @@ class World:
             raise InputError("There are no points yet. Add some on the Explore page.")
         X, y, task = self.dataset.X, self.dataset.y, self.dataset.task
         return CACHE.get(
-            (*self.table_key, "examples"), lambda: Examples.encode(X[self.features], y, task == "classification")
+            (*self.table_key, "examples"),
+            lambda: Examples.encode(X[self.features], y, task == "classification", borrow=True),
         )
 
     @lazy

@@ -11,6 +11,7 @@ import pandas as pd
 
 from knnviz.core.arrays import Array, Bools, Floats, Ints
 from knnviz.core.parallel import map_rows
+from knnviz.core.virtual import Matrix, column_blocks, side_by_side
 from knnviz.errors import InputError
 
 LARGEST = 1e100  # squares of larger numbers could overflow
@@ -36,7 +37,8 @@ class Feature:
         levels = tuple(pd.Categorical(column).categories)
         return cls(name, "category", (*levels, None) if column.hasnans else levels)
 
-    def encode(self, column: "pd.Series[Any]") -> Floats:
+    def encode(self, column: "pd.Series[Any]") -> Array:
+        """Numbers in float64. Codes take half the room, as float32 holds them exactly."""
         if self.kind == "number":
             try:
                 numbers = column.astype("Float64") if column.dtype == object else column.astype(float)
@@ -46,7 +48,7 @@ class Feature:
         local, values = pd.factorize(column)  # -1, for missing, picks the last entry below
         code = {level: float(index) for index, level in enumerate(self.levels)}
         unseen, missing = (UNRANKED, np.nan) if self.kind == "ordered" else (UNSEEN, code.get(None, UNSEEN))
-        return np.array([*(code.get(value, unseen) for value in values), missing])[local]
+        return np.array([*(code.get(value, unseen) for value in values), missing], np.float32)[local]
 
     def decode(self, value: float) -> Any:
         """The inverse of `encode`, for one value; None when it is missing or unseen."""
@@ -101,19 +103,22 @@ class Schema:
     def encode(self, table: Any) -> Floats:
         """(rows, features). Takes a DataFrame or array, or one row as a sequence, Series or dict."""
         table = self._align(table)
-        numbers = np.array([feature.kind == "number" for feature in self.features])
-        if numbers.all() and _all_numbers(table):
+        if all(feature.kind == "number" for feature in self.features) and _all_numbers(table):
             encoded = map_rows(lambda part: part.astype(float, order="C"), np.asarray(table))
         else:
-            frame = pd.DataFrame(table)
-            encoded = np.column_stack([feature.encode(frame.iloc[:, j]) for j, feature in enumerate(self.features)])
-        if encoded.size and not -LARGEST <= encoded.min() <= encoded.max() <= LARGEST:
-            for row, j in np.argwhere((np.abs(encoded) > LARGEST) & numbers)[:1]:
-                raise InputError(
-                    f"Feature {self.names[j]!r} is {encoded[row, j]:g} in row {row + 1}. "
-                    f"Numbers must lie within ±{LARGEST:g}."
-                )
+            encoded = np.stack(self._columns(pd.DataFrame(table)), axis=1, dtype=float)
+        _check_sizes(encoded, self.features)
         return encoded
+
+    def borrow(self, table: pd.DataFrame) -> Matrix:
+        """`encode`, for a table that will not change. A large one's numbers are read where they are."""
+        encoded = side_by_side(self._columns(table))
+        for part in column_blocks(encoded):
+            _check_sizes(encoded[:, part], self.features[part])
+        return encoded
+
+    def _columns(self, table: pd.DataFrame) -> list[Array]:
+        return [feature.encode(column) for feature, (_, column) in zip(self.features, table.items(), strict=True)]
 
     def _align(self, table: Any) -> Any:
         if isinstance(table, dict):
@@ -134,6 +139,16 @@ class Schema:
         if table.ndim != 2 or table.shape[1] != len(self.features):
             raise InputError(f"The model has {len(self.features)} features, but a query has {table.shape[-1]} values.")
         return table
+
+
+def _check_sizes(encoded: Floats, features: tuple[Feature, ...]) -> None:
+    if encoded.size and not -LARGEST <= encoded.min() <= encoded.max() <= LARGEST:
+        numbers = np.array([feature.kind == "number" for feature in features])
+        for row, j in np.argwhere((np.abs(encoded) > LARGEST) & numbers)[:1]:
+            raise InputError(
+                f"Feature {features[j].name!r} is {encoded[row, j]:g} in row {row + 1}. "
+                f"Numbers must lie within ±{LARGEST:g}."
+            )
 
 
 def _as_table(table: Any) -> Any:

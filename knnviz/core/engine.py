@@ -11,8 +11,9 @@ from knnviz.core.encoding import Schema, encode_labels, encode_values
 from knnviz.core.metrics import Settings, check_k
 from knnviz.core.neighbours import Neighbours
 from knnviz.core.norms import Norm
-from knnviz.core.parallel import Progress, ignore_progress, map_rows
+from knnviz.core.parallel import Progress, derive, ignore_progress, map_rows
 from knnviz.core.search import Index
+from knnviz.core.virtual import Matrix, select
 from knnviz.core.voting import ClassVoter, MeanVoter, MedianVoter, Voter
 
 
@@ -21,14 +22,15 @@ class Examples:
     """Encoded rows with their targets: class numbers, or values when there are no `classes`."""
 
     schema: Schema
-    rows: Floats
+    rows: Matrix
     targets: Array
     classes: Array | None
 
     @classmethod
-    def encode(cls, X: Any, y: Any, classify: bool) -> Self:
+    def encode(cls, X: Any, y: Any, classify: bool, borrow: bool = False) -> Self:
+        """To `borrow` saves copies of a large DataFrame, which must not change afterwards."""
         schema = Schema.of(X)
-        rows = schema.encode(X)
+        rows = schema.borrow(X) if borrow else schema.encode(X)
         if classify:
             return cls(schema, rows, *encode_labels(y, len(rows)))
         return cls(schema, rows, encode_values(y, len(rows)), None)
@@ -39,7 +41,7 @@ class Examples:
     def take(self, rows: Array) -> "Examples":
         """By positions, or by a mask."""
         positions = np.arange(len(self))[rows]
-        return Examples(self.schema, self.rows.take(positions, axis=0), self.targets[positions], self.classes)
+        return Examples(self.schema, select(self.rows, positions), self.targets[positions], self.classes)
 
     def decode(self, predictions: Array) -> Array:
         return predictions if self.classes is None else self.classes[predictions]
@@ -57,22 +59,22 @@ class Engine:
             self.voter = ClassVoter(by_distance, np.bincount(examples.targets, minlength=len(examples.classes)))
         else:
             self.voter = (MeanVoter if settings.aggregate == "mean" else MedianVoter)(by_distance)
-        self.index = self.index_of(map_rows(self.space.embed, examples.rows), self.space.norm)
+        self.index = self.index_of(derive(self.space.embed, examples.rows), self.space.norm)
 
-    def index_of(self, points: Floats, norm: Norm) -> Index:
+    def index_of(self, points: Matrix, norm: Norm) -> Index:
         """An index of the training rows, embedded as `points`."""
         return Index(points, norm, self.examples.targets, averaged=isinstance(self.voter, MeanVoter))
 
     def map(
-        self, queries: Floats, k: int, decide: Callable[[Neighbours], Array], progress: Progress = ignore_progress
+        self, queries: Matrix, k: int, decide: Callable[[Neighbours], Array], progress: Progress = ignore_progress
     ) -> Array:
         check_k(k, len(self.examples))
         if not len(queries):
             return self.map(self.examples.rows[:1], k, decide)[:0]
-        points, floors = map_rows(self.space.embed_queries, queries), map_rows(self.space.floors, queries)
+        points, floors = derive(self.space.embed_queries, queries), map_rows(self.space.floors, queries)
         return self.index.map(points, floors, k, decide, progress)
 
-    def predict(self, queries: Floats, ks: Ints, progress: Progress = ignore_progress) -> Array:
+    def predict(self, queries: Matrix, ks: Ints, progress: Progress = ignore_progress) -> Array:
         """(queries, ks), for ascending ks, from one search."""
         return self.map(queries, int(ks[-1]), lambda found: self.voter.predict(found, ks), progress)
 

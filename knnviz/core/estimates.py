@@ -3,13 +3,15 @@
 They are lowered by the most that their rounding can add, so a shortlist made from them cannot lose a neighbour.
 """
 
+from collections.abc import Callable
 from typing import Literal, Protocol
 
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats
 from knnviz.core.norms import Norm
-from knnviz.core.parallel import IMPORTING, map_rows
+from knnviz.core.parallel import BLOCK_CELLS, IMPORTING, blocks, derive, map_rows, parallel_map, row_blocks
+from knnviz.core.virtual import Matrix, Virtual
 
 _EPSILON = float(np.finfo(np.float32).eps)
 _CELLS = 2**22  # of one matrix
@@ -29,16 +31,21 @@ class Estimate(Protocol):
         """(queries, points): at most the p-th power of each length; at p = ∞, at most the length."""
 
 
-def best_estimate(points: Floats, norm: Norm, by_query: bool = False) -> Estimate:
+def best_estimate(points: Matrix, norm: Norm, by_query: bool = False) -> Estimate:
     """`by_query` asks for matrices whose rows are contiguous."""
     if norm.categorical.any():
         return WithCategories(points, norm)
-    if norm.p in (1, np.inf):
-        return Pairwise(points, norm.p)
-    span = float(points.max() - points.min())
-    if span == 0 or abs(np.log10(span)) * max(norm.p, 1) > 20 or norm.p > 16:  # beyond float32
-        return Pairwise(points, 1 if norm.p < 1 else 2 if norm.p <= 2 else np.inf, norm.p)
-    return Product(points, by_query) if norm.p == 2 else Logarithms(points, norm.p)
+    p = norm.p if norm.p <= 16 else np.inf  # lengths only shrink as p grows
+    span = float(np.ptp(parallel_map(lambda part: _ends(points[part]), row_blocks(points))))
+    if span == 0 or abs(np.log10(span)) * (p if 1 < p < np.inf else 1) > 20:  # beyond float32
+        return _in_float64(points, lambda held: Pairwise(held, 1 if p <= 1 else 2 if p <= 2 else np.inf, p))
+    if p in (1, np.inf):
+        return Gaps(points, p)
+    return Product(points, by_query) if p == 2 else _in_float64(points, lambda held: Logarithms(held, p))
+
+
+def _in_float64(points: Matrix, make: Callable[[Floats], Estimate]) -> Estimate:
+    return PartByPart(points, make) if isinstance(points, Virtual) else make(points)
 
 
 class Product:
@@ -46,7 +53,7 @@ class Product:
 
     p = 2.0
 
-    def __init__(self, points: Floats, by_query: bool) -> None:
+    def __init__(self, points: Matrix, by_query: bool) -> None:
         rows, coordinates = points.shape
         self.block = max(min(_CELLS // rows, 2**31 // points.size), min(32, 2**24 // rows), 1)
         self._centre, self._by_query = _centre(points), by_query
@@ -65,12 +72,41 @@ class Product:
         return factors
 
 
+class Gaps:
+    """Manhattan and Chebyshev, in float32: the sum or the largest of the gaps."""
+
+    def __init__(self, points: Matrix, p: float) -> None:
+        self.p, self._centre = p, _centre(points)
+        self.block = max(min(_CELLS // len(points), 2**27 // points.size), 1)
+        self._combine = np.add if p == 1 else np.maximum
+        self._parts = blocks(len(points), max(BLOCK_CELLS // points.shape[1], 1024))
+        self._columns = parallel_map(
+            lambda part: np.ascontiguousarray((points[part] - self._centre).T, np.float32), self._parts
+        )
+
+    def powers(self, queries: Floats) -> Array:
+        centred = np.clip(queries - self._centre, -_LARGEST, _LARGEST).astype(np.float32)  # only nearer to all points
+        lengths = np.empty((len(queries), self._parts[-1].stop), np.float32)
+
+        def measure(at: int) -> None:
+            columns = self._columns[at]
+            for batch in blocks(len(queries), BLOCK_CELLS // columns.size):
+                gaps = columns - centred[batch, :, None]
+                self._combine.reduce(np.abs(gaps, out=gaps), axis=1, out=lengths[batch, self._parts[at]])
+
+        parallel_map(measure, range(len(self._parts)))
+        # Rounding a point moves a gap by no more than rounding the query and the gap would.
+        lengths *= np.float32(1 - (queries.shape[1] + 4) * _EPSILON)
+        lengths -= 2 * _EPSILON * self._combine.reduce(np.abs(centred), axis=1, keepdims=True) + 1 / _LARGEST
+        return lengths
+
+
 class Pairwise:
     """SciPy's loops, in float64. They measure with `measured`, whose lengths are no longer than those of `p`."""
 
-    def __init__(self, points: Floats, measured: float, p: float | None = None) -> None:
+    def __init__(self, points: Floats, measured: float, p: float) -> None:
         self._points, self._measured = points, measured
-        self.p = p if p and p <= 2 else measured
+        self.p = p if p <= 2 else measured
         self.block = max(min(_CELLS // 2 // len(points), 2**26 // points.size), 1)
 
     def powers(self, queries: Floats) -> Array:
@@ -104,22 +140,33 @@ class Logarithms:
         return totals
 
 
+class PartByPart:
+    """An estimate that needs its points in float64, made afresh for each part of points too many to hold."""
+
+    def __init__(self, points: Virtual, make: Callable[[Floats], Estimate]) -> None:
+        self._points, self._make = points, make
+        self.p, self.block = make(points[:1]).p, max(2**28 // points.size, 1)
+
+    def powers(self, queries: Floats) -> Array:
+        return map_rows(lambda part: self._make(part).powers(queries).T, self._points).T
+
+
 class WithCategories:
     """Counts the categories that differ, as bytes, and adds the numbers' part."""
 
-    def __init__(self, points: Floats, norm: Norm) -> None:
+    def __init__(self, points: Matrix, norm: Norm) -> None:
         self._categorical = categorical = norm.categorical
-        self._codes = _small_codes(points[:, categorical])
+        self._codes = np.ascontiguousarray(map_rows(lambda part: _small_codes(part[:, categorical]), points).T)
         self._numbers: Estimate | None = None
         self.p, self.block = norm.p, max(min(_CELLS // len(points), 2**27 // points.size), 1)
         if not categorical.all():
-            numbers = np.ascontiguousarray(points[:, ~categorical])
+            numbers = derive(lambda part: part[:, ~categorical], points)
             self._numbers = best_estimate(numbers, Norm(norm.p, categorical[~categorical]), by_query=True)
             self.p, self.block = self._numbers.p, min(self._numbers.block, self.block)
 
     def powers(self, queries: Floats) -> Array:
         counts = np.zeros((len(queries), self._codes.shape[1]), np.min_scalar_type(len(self._codes)))
-        for theirs, ours in zip(_small_codes(queries[:, self._categorical]), self._codes, strict=True):
+        for theirs, ours in zip(_small_codes(queries[:, self._categorical]).T, self._codes, strict=True):
             counts += (theirs[:, None] != ours).view(np.uint8)
         if self.p == np.inf:
             np.minimum(counts, 1, out=counts)
@@ -130,7 +177,11 @@ class WithCategories:
         return powers
 
 
-def _centre(points: Floats) -> Floats:
+def _ends(points: Floats) -> tuple[float, float]:
+    return points.min(), points.max()
+
+
+def _centre(points: Matrix) -> Floats:
     """A rough median, which an outlier cannot drag away from the other points."""
     sample = np.sort(points[:: len(points) // 32 + 1], axis=0)
     centre: Floats = sample[len(sample) // 2]
@@ -138,5 +189,5 @@ def _centre(points: Floats) -> Floats:
 
 
 def _small_codes(codes: Floats) -> Array:
-    """(features, rows) as bytes. Codes that wrap around onto each other only lower the estimate."""
-    return codes.T.astype(np.int64).astype(np.uint8, order="C")
+    """As bytes. Codes that wrap around onto each other only lower the estimate."""
+    return codes.astype(np.int64).astype(np.uint8)

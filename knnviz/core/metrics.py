@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from knnviz.core import spaces
-from knnviz.core.arrays import Floats
 from knnviz.core.encoding import Schema
 from knnviz.core.norms import DistanceFunction
 from knnviz.core.scaling import SCALINGS
+from knnviz.core.virtual import Matrix
 from knnviz.errors import InputError
 
 WEIGHTS = {"uniform": "Uniform", "distance": "By distance"}
@@ -91,7 +91,7 @@ class Settings:
                 "has no size. Leave the categories out, or use Euclidean, Manhattan or Hamming."
             )
 
-    def fit_space(self, rows: Floats, schema: Schema) -> spaces.Space:
+    def fit_space(self, rows: Matrix, schema: Schema) -> spaces.Space:
         self.check(schema)
         if callable(self.metric):
             return spaces.FunctionSpace(rows, schema.categorical, self.scaling, self.metric)

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from knnviz.core.arrays import Array
+from knnviz.core.arrays import Array, Floats
+from knnviz.core.virtual import Matrix, Virtual, derived
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -88,15 +89,24 @@ def blocks(length: int, most: int) -> list[slice]:
     return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
 
 
-def map_rows(work: Callable[[Array], Array], rows: Array) -> Array:
+def row_blocks(rows: Array | Virtual) -> list[slice]:
+    return blocks(len(rows), BLOCK_CELLS // rows.shape[1])
+
+
+def map_rows(work: Callable[[Array], Array], rows: Array | Virtual) -> Array:
     """`work(rows)` in blocks that fit the cache, so that a large table needs no large temporaries."""
-    parts = blocks(len(rows), BLOCK_CELLS // rows.shape[1])
+    parts = row_blocks(rows)
     if len(parts) < 3:
-        return np.ascontiguousarray(work(rows))
+        return np.ascontiguousarray(work(rows[:]))
     sample = work(rows[:1])
     results = np.empty((len(rows), *sample.shape[1:]), sample.dtype)
     parallel_map(lambda part: np.copyto(results[part], work(rows[part])), parts)
     return results
+
+
+def derive(work: Callable[[Floats], Floats], rows: Matrix) -> Matrix:
+    """`map_rows` for results as large as the rows, which stay virtual if those are."""
+    return derived(work, rows) if isinstance(rows, Virtual) else map_rows(work, rows)
 
 
 def _drain(waiting: deque[Item]) -> Iterator[Item]:

@@ -21,10 +21,9 @@ Bounds = Sequence[Sequence[float]] | Floats  # (low, high) for each axis
 def typical_query(engine: Engine) -> Floats:
     """The median of each number, and the commonest of each category."""
     query = engine.space.scaler.medians.copy()
-    rows = engine.space.scaler.fill(engine.examples.rows)
     for position, feature in enumerate(engine.examples.schema.features):
         if feature.kind != "number" or isinstance(engine.space, HammingSpace):
-            values, counts = np.unique(rows[:, position], return_counts=True)
+            values, counts = np.unique(engine.space.scaler.column(position), return_counts=True)
             query[position] = round(values[counts.argmax()]) if feature.levels else values[counts.argmax()]
     return query
 

@@ -3,15 +3,16 @@
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats, Ints
-from knnviz.core.parallel import map_rows
+from knnviz.core.parallel import map_rows, row_blocks
+from knnviz.core.virtual import Matrix
 
 
-def find_repeats(rows: Floats, tags: Array | None) -> tuple[Ints, Ints] | None:
+def find_repeats(rows: Matrix, tags: Array | None) -> tuple[Ints, Ints] | None:
     """One row of each distinct kind, and the kind of every row; None when too few repeat for it to pay.
 
     Rows with different `tags` are of different kinds.
     """
-    if not _often_repeats(rows[:, 0]):
+    if not _often_repeats(map_rows(lambda part: part[:, 0], rows)):
         return None
     hashes = map_rows(_hash, rows)
     if tags is not None:
@@ -23,7 +24,8 @@ def find_repeats(rows: Floats, tags: Array | None) -> tuple[Ints, Ints] | None:
     first[kinds[::-1]] = np.arange(len(rows))[::-1]
     if tags is not None and not np.array_equal(tags[first][kinds], tags):  # hashes collided
         return None
-    return (first, kinds) if np.array_equal(rows[first].take(kinds, axis=0), rows) else None
+    is_true = all(np.array_equal(rows.take(first[kinds[part]], axis=0), rows[part]) for part in row_blocks(rows))
+    return (first, kinds) if is_true else None
 
 
 def _hash(rows: Floats) -> Array:

@@ -15,6 +15,7 @@ from knnviz.core.arrays import Floats, Ints, lengthwise, smallest, take_rows
 from knnviz.core.estimates import best_estimate
 from knnviz.core.norms import Norm, powers_fit
 from knnviz.core.parallel import IMPORTING
+from knnviz.core.virtual import Matrix
 
 
 class Shortlist(NamedTuple):
@@ -34,7 +35,7 @@ class Route(Protocol):
     def open(self, queries: Floats) -> Lookup: ...
 
 
-def best_route(points: Floats, norm: Norm) -> Route:
+def best_route(points: Matrix, norm: Norm) -> Route:
     """A matrix's work grows with the rows, and a tree's by some factor with each coordinate."""
     rows, coordinates, p = len(points), points.shape[1] - (norm.shift is not None), norm.p  # a sphere has one fewer
     if norm.categorical.any() or coordinates > 16:
@@ -43,7 +44,7 @@ def best_route(points: Floats, norm: Norm) -> Route:
         break_even = 512 * (2 * coordinates ** ((1 / p - 1) / 2)) ** coordinates
     else:  # only Euclidean matrices are really quick
         break_even = (128 if p == 2 else 8) * (2 if p >= 2 else 3) ** coordinates
-    return TreeRoute(points, norm) if rows > break_even else MatrixRoute(points, norm)
+    return TreeRoute(points[:], norm) if rows > break_even else MatrixRoute(points, norm)
 
 
 class TreeRoute:
@@ -74,7 +75,7 @@ class TreeRoute:
 class MatrixRoute:
     """An estimate of every length, for a block of queries at once."""
 
-    def __init__(self, points: Floats, norm: Norm) -> None:
+    def __init__(self, points: Matrix, norm: Norm) -> None:
         self._estimate = best_estimate(points, norm)
 
     def block(self, k: int) -> int:

@@ -19,6 +19,7 @@ from knnviz.core.parallel import (
 )
 from knnviz.core.repeats import find_repeats
 from knnviz.core.routes import Lookup, Route, best_route
+from knnviz.core.virtual import Matrix, select
 
 
 class Index:
@@ -27,14 +28,14 @@ class Index:
     With `averaged`, rows at one point become one entry whatever their targets, and it takes their mean.
     """
 
-    def __init__(self, points: Floats, norm: Norm, targets: Array, averaged: bool = False) -> None:
+    def __init__(self, points: Matrix, norm: Norm, targets: Array, averaged: bool = False) -> None:
         self.norm, self.points, self.targets = norm, points, targets
         self.counts: Ints | None = None
         self._entry_of_row: Ints | None = None
         self._route: Route | None = None
         if len(points) >= 256 and (repeats := find_repeats(points, None if averaged else targets)):
             first, self._entry_of_row = repeats
-            self.points, self.counts = points[first], np.bincount(self._entry_of_row)
+            self.points, self.counts = select(points, first), np.bincount(self._entry_of_row)
             self.targets = np.bincount(self._entry_of_row, targets) / self.counts if averaged else targets[first]
 
     def rows_of(self, entries: Ints) -> tuple[Ints, Ints]:
@@ -59,7 +60,7 @@ class Index:
 
     def map(
         self,
-        queries: Floats,
+        queries: Matrix,
         floors: Floats,
         k: int,
         decide: Callable[[Neighbours], Array],
@@ -69,7 +70,7 @@ class Index:
         discrete = self.counts is not None or self.norm.categorical.all()
         if discrete and len(queries) >= 64 and (repeats := find_repeats(queries, floors)):
             first, copies = repeats
-            return self.map(queries[first], floors[first], k, decide, progress)[copies]
+            return self.map(select(queries, first), floors[first], k, decide, progress)[copies]
 
         def run(block: slice) -> list[tuple[Ints, Array]]:
             batches = self.search(queries[block], floors[block], k, lambda _: progress(block.start / len(queries)))
@@ -137,7 +138,7 @@ class Index:
     def measure(self, entries: Ints, queries: Floats) -> Floats:
         """The exact lengths from each query to its `entries`."""
         if isinstance(self.norm, FunctionNorm):  # it is only ever asked about all entries, and sees them at once
-            return self.norm.lengths(self.points[None], queries)
+            return self.norm.lengths(self.points[:][None], queries)
         if len(entries) > entries.shape[1]:
             return self.norm.lengths(self.points.take(entries.T, axis=0).swapaxes(0, 1), queries)
 

@@ -10,21 +10,23 @@ import numpy as np
 
 from knnviz.core.arrays import ROUNDING, Bools, Floats
 from knnviz.core.norms import DistanceFunction, FunctionNorm, Norm, lp_combine, lp_length
+from knnviz.core.parallel import map_rows, row_blocks
 from knnviz.core.scaling import Scaler
 from knnviz.core.slices import Placed, Slice
+from knnviz.core.virtual import Matrix
 from knnviz.errors import InputError
 
 
 class Space:
     """Lp on scaled features. Methods take encoded rows (rows, features) or one encoded query (features,)."""
 
-    def __init__(self, rows: Floats, categorical: Bools, scaling: str, p: float) -> None:
+    def __init__(self, rows: Matrix, categorical: Bools, scaling: str, p: float) -> None:
         self.scaler = Scaler(rows, categorical, scaling)
         self.norm = Norm(p, categorical)
         self._floor_rates, self._floor_base = self.scaler.rounding, 0.0
         self._learn(rows)
 
-    def _learn(self, rows: Floats) -> None:
+    def _learn(self, rows: Matrix) -> None:
         # Shifting by the value nearest to zero never costs precision, and it saves that of timestamps.
         self._anchor = np.clip(0.0, self.scaler.low, self.scaler.high) * ~self.norm.categorical
 
@@ -98,9 +100,9 @@ class Space:
 class HammingSpace(Space):
     """Every feature is a category of the raw values that occur."""
 
-    def _learn(self, rows: Floats) -> None:
+    def _learn(self, rows: Matrix) -> None:
         self.norm = Norm(1, np.ones(rows.shape[1], bool))
-        self.values = [np.unique(column) for column in self.scaler.fill(rows).T]
+        self.values = [np.unique(self.scaler.column(feature)) for feature in range(rows.shape[1])]
         self._floor_rates = np.zeros(rows.shape[1])
 
     def embed(self, rows: Floats) -> Floats:
@@ -118,7 +120,7 @@ class HammingSpace(Space):
 class FunctionSpace(Space):
     """A caller's function, which sees filled and scaled rows."""
 
-    def __init__(self, rows: Floats, categorical: Bools, scaling: str, function: DistanceFunction) -> None:
+    def __init__(self, rows: Matrix, categorical: Bools, scaling: str, function: DistanceFunction) -> None:
         super().__init__(rows, categorical, scaling, 1)
         self.norm = FunctionNorm(1, categorical, function=function)
 
@@ -176,9 +178,9 @@ class LinearSpace(Space):
 class MahalanobisSpace(LinearSpace):
     """Whitened by the pseudo-inverse of the training covariance."""
 
-    def _learn(self, rows: Floats) -> None:
-        standard = self._scaled(rows)
-        variances, axes = np.linalg.eigh(standard.T @ standard / max(len(rows) - 1, 1))
+    def _learn(self, rows: Matrix) -> None:
+        standard = (self._scaled(rows[part]) for part in row_blocks(rows))
+        variances, axes = np.linalg.eigh(sum(part.T @ part for part in standard) / max(len(rows) - 1, 1))
         kept = variances > 1e-12 * max(variances[-1], 1)
         self._whiten: Floats = axes * kept / np.sqrt(np.where(kept, variances, 1))
         self._floor_rates = 2 * float(np.linalg.norm(self._whiten)) * self.scaler.rounding
@@ -199,7 +201,7 @@ class MahalanobisSpace(LinearSpace):
 class CosineSpace(LinearSpace):
     """Unit vectors, where 1 - cos is half the squared chord. A zero row points along an axis of its own."""
 
-    def _learn(self, rows: Floats) -> None:
+    def _learn(self, rows: Matrix) -> None:
         self.norm = Norm(2, np.zeros(rows.shape[1] + 1, bool), shift=0.0)
         self._noise = float(ROUNDING * np.abs(self.scaler.offset / self.scaler.scale) @ self.scaler.varies)
 
@@ -248,10 +250,10 @@ class CosineSpace(LinearSpace):
 class DotSpace(CosineSpace):
     """Rows, shrunk into the unit ball and lifted onto its sphere, lie in the order of their dot product."""
 
-    def _learn(self, rows: Floats) -> None:
+    def _learn(self, rows: Matrix) -> None:
         super()._learn(rows)
         self.norm = replace(self.norm, shift=-1.0)
-        self._longest = float(lp_length(self._scaled(rows), 2).max()) or 1.0
+        self._longest = float(map_rows(lambda part: lp_length(self._scaled(part), 2), rows).max()) or 1.0
 
     def embed(self, rows: Floats) -> Floats:
         points = self._map(self._scaled(rows) / self._longest)

@@ -12,6 +12,7 @@ from knnviz.core.folds import TRAINING, Protocol
 from knnviz.core.metrics import Settings, check_k
 from knnviz.core.model import KNN, r_squared
 from knnviz.core.parallel import CORES, Progress, ignore_progress, lazy, parallel_map
+from knnviz.core.virtual import select
 from knnviz.errors import InputError
 
 USUAL_KS = range(1, 51)
@@ -185,8 +186,9 @@ def validate(
             progress(sum(done.values()) / len(done))
 
         training, here = examples.take(folds != fold), fold_of_tested == fold
+        queries = select(examples.rows, tested[here])
         if len(possible):
-            predictions[:, here] = Engine(training, settings).predict(examples.rows[tested[here]], possible, report).T
+            predictions[:, here] = Engine(training, settings).predict(queries, possible, report).T
         report(1.0)
 
     slow = settings.metric in ("manhattan", "chebyshev", "minkowski")  # no matrix product serves these

@@ -10,6 +10,7 @@ from knnviz.core.engine import Examples
 from knnviz.core.parallel import lazy
 from knnviz.core.plane import Plane
 from knnviz.core.spaces import CosineSpace
+from knnviz.core.virtual import select
 from knnviz.figures.marks import Axis, Frame, Key, Window, fit_view
 from knnviz.figures.palette import RAMP, Style, ramp_colours
 from knnviz.words import figure
@@ -56,12 +57,15 @@ class Picture:
     def table_rows(self, training_rows: Ints) -> Ints:
         return training_rows if self.kept is None else self.kept[training_rows]
 
-    def filled(self, rows: Ints | slice = slice(None)) -> Floats:
-        return self.plane.engine.space.scaler.fill(self.examples.rows[rows])
+    def values(self, rows: Ints | slice, features: list[int]) -> Floats:
+        """(rows, features), filled."""
+        table = self.examples.rows
+        values = table[rows, features] if isinstance(rows, slice) else select(table, rows)[:, features]
+        return self.plane.engine.space.scaler.fill(values, features)
 
     def positions(self, rows: Ints | slice = slice(None)) -> Floats:
         """(rows, 2): where the rows are drawn."""
-        values = self.filled(rows)[:, self.plane.axes]
+        values = self.values(rows, self.plane.axes)
         return np.column_stack([values, self.examples.targets[rows]]) if self.is_flat else values
 
     def ramp_shares(self, values: Array) -> Floats:

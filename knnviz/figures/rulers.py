@@ -136,5 +136,8 @@ _DRAWINGS: dict[str, Callable[[Ruler], list[Mark]]] = {
     "cosine": _angle,
     "dot": _projection,
     "hamming": _differences,
-    "mahalanobis": lambda ruler: [Dots(ruler.engine.examples.rows, radius=2.5, opacity=0.3), _path(ruler.a, ruler.b)],
+    "mahalanobis": lambda ruler: [
+        Dots(ruler.engine.examples.rows[:], radius=2.5, opacity=0.3),
+        _path(ruler.a, ruler.b),
+    ],
 }

@@ -56,11 +56,11 @@ def solid(picture: Picture, explanation: Explanation, depth: int, turn: tuple[fl
     box = (low + high) / 2 + _EDGES * (high - low) / 2
     shown = np.flatnonzero(~picture.held_out)[:: len(picture.examples) // MOST_POINTS + 1]
     near = picture.table_rows(explanation.neighbours)[:MOST_RINGS]
-    at, query = project(picture.filled(near)[:, axes]), project(explanation.query[axes])
+    at, query = project(picture.values(near, axes)), project(explanation.query[axes])
     radius = picture.dot_radius * 0.85
     marks: list[Mark] = [
         Lines(project(box), width=1, opacity=0.25),
-        *markers(picture, shown, project(picture.filled(shown)[:, axes]), radius, np.full(len(shown), 0.5)),
+        *markers(picture, shown, project(picture.values(shown, axes)), radius, np.full(len(shown), 0.5)),
         Lines([project(wire) for wire in wireframe(picture, explanation, axes)], width=1.3, opacity=0.75),
         spokes(query, at[:MOST_SPOKES]),
         Dots(at, "ink", radius + 4, hollow=True, width=1.8),

@@ -80,7 +80,7 @@ def kept_out_by(picture: Picture, explanation: Explanation, row: int) -> str | N
     plane, space = picture.plane, picture.plane.engine.space
     if not plane.hidden or picture.held_out[row] or row in picture.table_rows(explanation.neighbours):
         return None
-    actual = picture.filled(np.array([row]))
+    actual = space.scaler.fill(picture.examples.rows[row : row + 1])
     if distances(space, plane.queries(actual[:, plane.axes]), explanation.query)[0] > explanation.radius:
         return None
     blamed = plane.hidden[int(space.gaps(actual, explanation.query)[0, plane.hidden].argmax())]
@@ -92,9 +92,8 @@ def closest_impostor(picture: Picture, explanation: Explanation) -> tuple[int, s
     plane = picture.plane
     if not plane.hidden or len(picture.examples) > 20_000:
         return None
-    offsets = (picture.filled()[:, plane.axes] - explanation.query[plane.axes]) / plane.engine.space.scaler.scale[
-        plane.axes
-    ]
+    positions = picture.positions()[:, : len(plane.axes)]
+    offsets = (positions - explanation.query[plane.axes]) / plane.engine.space.scaler.scale[plane.axes]
     apparent = np.where(picture.held_out, np.inf, lp_length(offsets, 2))
     apparent[picture.table_rows(explanation.neighbours)] = np.inf
     row = int(apparent.argmin())
