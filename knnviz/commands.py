@@ -135,9 +135,9 @@ def predict(options: Namespace) -> None:
 
 def serve(options: Namespace) -> None:
     """Runs `streamlit_app.py` in this process. The environment tells the app what to open on."""
-    from knnviz.app.memory import use_one_heap
+    from knnviz.app.memory import manage
 
-    use_one_heap()
+    manage()
     flags = []
     if _given(options, ("data", "k", *_SETTINGS, *_READING, "features", "missing", "kind", "order")):
         os.environ["KNNVIZ_START"] = json.dumps(_starting_keys(options))

@@ -10,6 +10,7 @@ from functools import cache
 from types import ModuleType
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket
 
@@ -44,7 +45,8 @@ def routes() -> list[BaseRoute]:
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
-    memory.use_one_heap()
+    memory.manage()
+    MultiPartParser.spool_max_size = sys.maxsize  # or else an upload of over 1 MB would pass through a temporary file
     sys.setswitchinterval(0.001)  # a click should not queue behind background work for the GIL
     threading.Thread(target=lambda: _shell().warm_up(), daemon=True).start()
     if not st.get_option("server.headless"):

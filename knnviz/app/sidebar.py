@@ -52,7 +52,7 @@ def _mirror(visit: Visit, name: str, value: Any, apply: Callable[[Any], object])
 
 def _bind(visit: Visit, key: str, value: Any, spell: Callable[[Any], str] = str, name: str = "") -> dict[str, Any]:
     """The same, for one key of the scene."""
-    return _mirror(visit, name or key, value, lambda new: visit.show(visit.world.changed({key: spell(new)})))
+    return _mirror(visit, name or key, value, lambda new: visit.show(visit.changed({key: spell(new)})))
 
 
 def _select(visit: Visit, label: str, key: str, titles: Mapping[str, str], **options: Any) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from knnviz import tables
 from knnviz.app.cache import CACHE, Key
+from knnviz.core.virtual import MOST_HELD
 from knnviz.errors import InputError
 from knnviz.scene import BLANK, SERVED, UPLOAD, Scene
 from knnviz.tables import Dataset, edits, generators
@@ -59,6 +60,11 @@ def original(scene: Scene, file: File | None) -> Dataset:
         return generators.blank() if scene.data == BLANK else tables.load_builtin(scene.data, scene.read)
 
     return CACHE.get(original_key(scene, file), load)
+
+
+def is_huge(dataset: Dataset) -> bool:
+    """Whether the server's memory has to be planned around it."""
+    return dataset.X.size > MOST_HELD
 
 
 def altered(scene: Scene, dataset: Dataset) -> Dataset:

@@ -2,13 +2,14 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from weakref import WeakValueDictionary
 
 from knnviz.app import memory, sources
+from knnviz.app.jobs import Jobs
 from knnviz.app.lessons.facts import worlds
 from knnviz.app.lessons.library import Bookmark
 from knnviz.app.opening import open_link
@@ -46,7 +47,7 @@ class Visit:
         self.destination: str | None = None  # a page that the stage wants opened
         self.bookmark = Bookmark()
         self.lesson_world: World | None = None
-        self.listeners: list[Callable[[], None]] = []
+        self.stages: list[Jobs] = []  # the background work of each open socket
         self._left: dict[str, Scene] = {}  # how each dataset was left
         self.world = World(Scene.opening("iris"))
         with self.changing():
@@ -78,8 +79,23 @@ class Visit:
 
     def announce(self) -> None:
         """Tell the stage that the script has changed something."""
-        for listener in list(self.listeners):
-            listener()
+        for jobs in list(self.stages):
+            jobs.on_news()
+
+    def changed(self, keys: Mapping[str, str]) -> World:
+        """`World.changed`, with room made for it."""
+        if sources.is_huge(self.world.original):
+            self.make_room(World(self.world.scene.changed(keys), self.world.file))
+        return self.world.changed(keys)
+
+    def make_room(self, successor: World) -> None:
+        """A huge table's model, and the work on it, go before the next model comes. Both would not fit."""
+        if successor.model_key == self.world.model_key or not sources.is_huge(self.world.original):
+            return
+        if successor.settings_key != self.world.settings_key:  # otherwise the score still holds
+            for jobs in list(self.stages):
+                jobs.stop()
+        self.world.unload(successor)
 
     def show(self, world: World) -> None:
         self._left[self.world.scene.data] = self.world.scene
@@ -87,12 +103,15 @@ class Visit:
 
     def pick(self, data: str) -> None:
         """Switch to a dataset, as it was left."""
-        self.show(World.of(self._left.get(data) or Scene.opening(data), self._file_for(data)))
+        scene, file = self._left.get(data) or Scene.opening(data), self._file_for(data)
+        self.make_room(World(scene, file))
+        self.show(World.of(scene, file))
         self.unread = None
 
     def take_file(self, file: File, keys: dict[str, str] | None = None) -> None:
         """Open an upload, with the settings of the link that was waiting for it."""
         keys = (self.awaited or {}) if keys is None else keys
+        self.make_room(World(Scene(UPLOAD), file))
         try:
             self._open(keys | {"data": UPLOAD}, file)
         except InputError as error:
@@ -106,7 +125,7 @@ class Visit:
         if self.unread:
             self.take_file(self.unread.file, self.unread.keys | {"read": settings})
         else:
-            self.world = self.world.changed({"read": settings})
+            self.world = self.changed({"read": settings})
 
     def leave(self) -> None:
         """Let go of the upload. Should the tab come back, its link asks for the file again."""

@@ -98,6 +98,13 @@ class World:
         """Row numbers may shift, so a row that was the query leaves only its values."""
         return World.of(replace(self.scene, edits=edits, row=None, replay=False), self.file)
 
+    def unload(self, successor: "World") -> None:
+        """Let go of what the next world cannot use. Whatever is asked for again is worked out again."""
+        shared = {"original": self.file is successor.file, "dataset": self.data_key == successor.data_key}
+        for name in vars(self).keys() - {"scene", "file"}:
+            if not shared.get(name):
+                del vars(self)[name]
+
     # Keys for the cache. Each extends the one before.
 
     @lazy
@@ -110,9 +117,13 @@ class World:
         return (*self.data_key, self.scene.features)
 
     @lazy
+    def settings_key(self) -> Key:
+        return (*self.table_key, self.scene.settings)
+
+    @lazy
     def model_key(self) -> Key:
         scene = self.scene
-        return (*self.table_key, scene.settings, scene.row, scene.replay and scene.protocol)
+        return (*self.settings_key, scene.row, scene.replay and scene.protocol)
 
     @lazy
     def plane_key(self) -> Key:

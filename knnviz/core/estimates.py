@@ -3,7 +3,6 @@
 They are lowered by the most that their rounding can add, so a shortlist made from them cannot lose a neighbour.
 """
 
-from collections.abc import Callable
 from typing import Literal, Protocol
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from knnviz.core.arrays import Array, Floats
 from knnviz.core.norms import Norm
 from knnviz.core.parallel import BLOCK_CELLS, IMPORTING, blocks, derive, map_rows, parallel_map, row_blocks
-from knnviz.core.virtual import Matrix, Virtual
+from knnviz.core.virtual import Matrix
 
 _EPSILON = float(np.finfo(np.float32).eps)
 _CELLS = 2**22  # of one matrix
@@ -38,14 +37,8 @@ def best_estimate(points: Matrix, norm: Norm, by_query: bool = False) -> Estimat
     p = norm.p if norm.p <= 16 else np.inf  # lengths only shrink as p grows
     span = float(np.ptp(parallel_map(lambda part: _ends(points[part]), row_blocks(points))))
     if span == 0 or abs(np.log10(span)) * (p if 1 < p < np.inf else 1) > 20:  # beyond float32
-        return _in_float64(points, lambda held: Pairwise(held, 1 if p <= 1 else 2 if p <= 2 else np.inf, p))
-    if p in (1, np.inf):
-        return Gaps(points, p)
-    return Product(points, by_query) if p == 2 else _in_float64(points, lambda held: Logarithms(held, p))
-
-
-def _in_float64(points: Matrix, make: Callable[[Floats], Estimate]) -> Estimate:
-    return PartByPart(points, make) if isinstance(points, Virtual) else make(points)
+        return Pairwise(points, p)
+    return Product(points, by_query) if p == 2 else Gaps(points, p)
 
 
 class Product:
@@ -73,82 +66,62 @@ class Product:
 
 
 class Gaps:
-    """Manhattan and Chebyshev, in float32: the sum or the largest of the gaps."""
+    """Any other p, in float32, gap by gap."""
 
     def __init__(self, points: Matrix, p: float) -> None:
         self.p, self._centre = p, _centre(points)
-        self.block = max(min(_CELLS // len(points), 2**27 // points.size), 1)
-        self._combine = np.add if p == 1 else np.maximum
+        self._is_plain = p in (1, np.inf)
+        self.block = max(min(_CELLS // len(points), (2**27 if self._is_plain else 2**24) // points.size), 1)
+        self._combine = np.maximum if p == np.inf else np.add
         self._parts = blocks(len(points), max(BLOCK_CELLS // points.shape[1], 1024))
         self._columns = parallel_map(
             lambda part: np.ascontiguousarray((points[part] - self._centre).T, np.float32), self._parts
         )
 
     def powers(self, queries: Floats) -> Array:
-        centred = np.clip(queries - self._centre, -_LARGEST, _LARGEST).astype(np.float32)  # only nearer to all points
-        lengths = np.empty((len(queries), self._parts[-1].stop), np.float32)
+        reach = _LARGEST if self._is_plain else _LARGEST ** (1 / max(self.p, 1))
+        centred = np.clip(queries - self._centre, -reach, reach).astype(np.float32)  # only nearer to all points
+        # Rounding a point moves a gap by no more than rounding the query and the gap would.
+        slack = 2 * _EPSILON * np.abs(centred) + 1e-7 / _LARGEST
+        totals = np.empty((len(queries), self._parts[-1].stop), np.float32)
 
         def measure(at: int) -> None:
-            columns = self._columns[at]
-            for batch in blocks(len(queries), BLOCK_CELLS // columns.size):
-                gaps = columns - centred[batch, :, None]
-                self._combine.reduce(np.abs(gaps, out=gaps), axis=1, out=lengths[batch, self._parts[at]])
+            for batch in blocks(len(queries), BLOCK_CELLS // self._columns[at].size):
+                terms = self._columns[at] - centred[batch, :, None]
+                np.abs(terms, out=terms)
+                if not self._is_plain:
+                    self._raise(terms, slack[batch, :, None])
+                self._combine.reduce(terms, axis=1, out=totals[batch, self._parts[at]])
 
         parallel_map(measure, range(len(self._parts)))
-        # Rounding a point moves a gap by no more than rounding the query and the gap would.
-        lengths *= np.float32(1 - (queries.shape[1] + 4) * _EPSILON)
-        lengths -= 2 * _EPSILON * self._combine.reduce(np.abs(centred), axis=1, keepdims=True) + 1 / _LARGEST
-        return lengths
+        totals *= np.float32(1 - (queries.shape[1] + (4 if self._is_plain else 500)) * _EPSILON)
+        totals -= self._combine.reduce(slack, axis=1, keepdims=True) if self._is_plain else queries.shape[1] / _LARGEST
+        return totals
+
+    def _raise(self, gaps: Array, slack: Array) -> None:
+        """In place. exp(p log gap) is four times as fast as a power."""
+        gaps -= slack
+        np.maximum(gaps, 0, out=gaps)
+        with np.errstate(divide="ignore"):
+            np.log(gaps, out=gaps)
+        gaps *= np.float32(self.p)
+        np.exp(gaps, out=gaps)
 
 
 class Pairwise:
-    """SciPy's loops, in float64. They measure with `measured`, whose lengths are no longer than those of `p`."""
+    """SciPy's loops, in float64. They measure with a p of their own, whose lengths are no longer."""
 
-    def __init__(self, points: Floats, measured: float, p: float) -> None:
-        self._points, self._measured = points, measured
-        self.p = p if p <= 2 else measured
+    def __init__(self, points: Matrix, p: float) -> None:
+        self._points, self._measured = points, 1 if p <= 1 else 2 if p <= 2 else np.inf
+        self.p = p if p <= 2 else np.inf
         self.block = max(min(_CELLS // 2 // len(points), 2**26 // points.size), 1)
 
     def powers(self, queries: Floats) -> Array:
         with IMPORTING:
             from scipy.spatial.distance import cdist
 
-        lengths: Array = cdist(queries, self._points, _LOOPS[self._measured])
+        lengths = map_rows(lambda part: cdist(part, queries, _LOOPS[self._measured]), self._points).T
         return lengths if self.p in (1, np.inf) else lengths**self.p
-
-
-class Logarithms:
-    """Any other p. In float32, exp(p log gap) is four times as fast as a power."""
-
-    def __init__(self, points: Floats, p: float) -> None:
-        self.p, self._columns = p, np.ascontiguousarray(points.T)
-        self.block = max(min(2**18 // len(points), 2**23 // points.size), 1)
-        reach = _LARGEST ** (1 / max(p, 1))
-        self._limits = points.min() - reach, points.max() + reach
-
-    def powers(self, queries: Floats) -> Array:
-        totals = np.zeros((len(queries), self._columns.shape[1]), np.float32)
-        terms = np.empty_like(totals)
-        for theirs, ours in zip(np.clip(queries, *self._limits).T, self._columns, strict=True):
-            np.subtract(theirs[:, None], ours, out=terms, casting="same_kind")
-            with np.errstate(divide="ignore"):
-                np.log(np.abs(terms, out=terms), out=terms)
-            terms *= np.float32(self.p)
-            totals += np.exp(terms, out=terms)
-        totals *= np.float32(1 - (len(self._columns) + 500) * _EPSILON)
-        totals -= np.float32(len(self._columns) * _LARGEST ** -min(self.p, 1))
-        return totals
-
-
-class PartByPart:
-    """An estimate that needs its points in float64, made afresh for each part of points too many to hold."""
-
-    def __init__(self, points: Virtual, make: Callable[[Floats], Estimate]) -> None:
-        self._points, self._make = points, make
-        self.p, self.block = make(points[:1]).p, max(2**28 // points.size, 1)
-
-    def powers(self, queries: Floats) -> Array:
-        return map_rows(lambda part: self._make(part).powers(queries).T, self._points).T
 
 
 class WithCategories:

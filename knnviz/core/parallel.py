@@ -70,8 +70,11 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
         serve()
         for helper in helpers:
             helper.join()
-    if errors:
-        raise errors[0]
+    try:
+        if errors:
+            raise errors[0]
+    finally:
+        errors.clear()  # an error's frames refer to the list, and that cycle would keep their arrays alive
     return [results[position] for position in range(len(items))]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from knnviz.core.arrays import Array, Floats, Ints
 
-MOST_HELD = 2**24  # cells
+MOST_HELD = 2**23  # cells
 _COLUMN_BLOCK = 2**21  # cells
 
 

@@ -38,8 +38,9 @@ def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> Dataset:
             insort(deleted, row)
         for column, text in edit.cells:
             changes.get(column, {})[row] = text  # the column may have been set aside since
-    columns = {name: _changed(table[name], size, cells) for name, cells in changes.items()}
-    table = pd.DataFrame(columns).drop(index=deleted)
+    kept = np.delete(np.arange(size), deleted) if deleted else slice(None)
+    columns = {name: _changed(table[name], size, cells).array[kept] for name, cells in changes.items()}
+    table = pd.DataFrame(columns, copy=False)  # a column that no edit touches is not copied
     return Dataset.from_frame(dataset.name, table.iloc[:, :-1], table.iloc[:, -1], dataset.task)
 
 

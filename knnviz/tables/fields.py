@@ -111,7 +111,7 @@ def without_unused(values: pd.Series) -> pd.Series:
 
 
 def type_columns(table: Table, overrides: Overrides) -> tuple[dict[str, Field], str]:
-    """Every column typed, and the decimal mark that the table uses."""
+    """Every column typed, and the decimal mark that the table uses. The table gives up its text, to make room."""
     orders = {**table.declared.orders, **dict(overrides.orders)}
     for name, kind in overrides.kinds:
         if kind != "ignore" and name not in dict(overrides.orders):
@@ -121,7 +121,9 @@ def type_columns(table: Table, overrides: Overrides) -> tuple[dict[str, Field], 
     marks = marks_of(table, overrides)
 
     def typed(name: str) -> Field:
-        column = type_column(name, table.columns[name], table.lines, kinds.get(name), marks[name], overrides.missing)
+        column = type_column(
+            name, table.columns.pop(name), table.lines, kinds.get(name), marks[name], overrides.missing
+        )
         return _in_order(column, orders[name]) if name in orders else column
 
     fields = {column.name: column for column in in_parallel(typed, list(table.columns), len(table.lines))}

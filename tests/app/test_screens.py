@@ -7,10 +7,10 @@ from urllib.parse import parse_qsl
 import pytest
 
 from knnviz.app import exports, snippets
+from knnviz.app.jobs import Job, Jobs, right_of_way
 from knnviz.app.pages import PAGES
 from knnviz.app.pages.drawing import draw_picture
 from knnviz.app.sources import File
-from knnviz.app.stage.jobs import Job, Jobs, right_of_way
 from knnviz.app.stage.screen import Screen
 from knnviz.app.tables_panel import predictions
 from knnviz.app.visit import Visit

@@ -94,3 +94,12 @@ def test_the_documented_nginx_configuration_works_under_a_base_path(new_app, tmp
         expect(app.result).to_have_attribute("data-prediction", "A")
         app.upload("x,kind\n1,left\n2,left\n3,left\n8,right\n")
         expect(app.result).to_have_attribute("data-prediction", "left")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits the size of another process's files")
+def test_an_upload_never_touches_the_disk(new_app):
+    with rig.serve(env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}) as (address, process):
+        psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
+        app = new_app(address).open()
+        app.upload("x,kind\n" + "1.000000,left\n2.000000,left\n8.000000,right\n" * 50_000)
+        expect(app.result).to_have_attribute("data-prediction", "left")

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from knnviz import links, tables
+from knnviz.app.jobs import Job
 from knnviz.app.pages import drawing, scoring
 from knnviz.app.pages.answer import k_stops
-from knnviz.app.stage.jobs import Job
 from knnviz.app.stage.markup import render
 from knnviz.app.stage.screen import Page, Screen
 from knnviz.app.world import World

@@ -8,9 +8,9 @@ import numpy as np
 
 from knnviz.app import cache
 from knnviz.app.cache import CACHE
+from knnviz.app.jobs import Job
 from knnviz.app.pages import scoring
 from knnviz.app.pages.answer import Answer, Dial, k_stops, ribbon
-from knnviz.app.stage.jobs import Job
 from knnviz.app.stage.screen import FEW_ROWS, Screen, to_json
 from knnviz.app.world import World
 from knnviz.core.parallel import Progress

@@ -1,5 +1,7 @@
 """Adding, moving, relabelling and deleting training points."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from knnviz import links
@@ -90,4 +92,5 @@ def _commit(screen: Screen, edits: tuple[Edit, ...]) -> None:
     if len(edits) > MOST_EDITS:
         raise InputError(f"A scene holds {MOST_EDITS:,} edits at most. Download the points and upload them to go on.")
     world = screen.world if screen.world.is_empty or screen.world.scene.data == BLANK else pointing.pinned(screen)
+    screen.visit.make_room(World(replace(world.scene, edits=edits), world.file))
     screen.world = world.edited(edits)

@@ -35,18 +35,19 @@ def query_at(world: World, window: Window, position: Sequence[float] | Floats) -
 
 def pinned(screen: Screen) -> World:
     """The world, with its view fixed as it is on screen."""
-    world = screen.world
-    return World(
-        replace(world.scene, view=world.scene.view or tuple(main_window(screen).view.ravel().tolist())), world.file
-    )
+    return _with_view(screen.world, main_window(screen))
+
+
+def _with_view(world: World, window: Window) -> World:
+    return World(replace(world.scene, view=world.scene.view or tuple(window.view.ravel().tolist())), world.file)
 
 
 def place(screen: Screen, x: float, y: float) -> None:
     window = main_window(screen)
     keys = {"q": links.join(screen.world.spell(query_at(screen.world, window, (x, y))))}
-    world = screen.world.changed(keys)
+    world = screen.changed(keys)
     if not np.array_equal(world.window(window.size).view, window.view):  # the plot must not move under the pointer
-        world = pinned(screen).changed(keys)
+        world = World.of(_with_view(world, window).scene, world.file)
     screen.world = world
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from knnviz.app.stage.jobs import Job
+from knnviz.app.jobs import Job
 from knnviz.app.stage.screen import Screen
 from knnviz.core.arrays import Floats
 from knnviz.core.validation import Validation

@@ -10,7 +10,7 @@ from typing import Any
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knnviz import links
-from knnviz.app.stage.jobs import Jobs, as_input_errors, right_of_way
+from knnviz.app.jobs import Jobs, as_input_errors, right_of_way
 from knnviz.app.stage.markup import render
 from knnviz.app.stage.screen import LARGE_CELLS, ON_EVERY_PAGE, Page, Screen, to_json
 from knnviz.app.visit import VISITS, Visit
@@ -49,7 +49,7 @@ class Channel:
 
     async def run(self) -> None:
         visit = self._screen.visit
-        visit.listeners.append(self._poke)
+        visit.stages.append(self._screen.jobs)
         reader = asyncio.create_task(self._read())
         try:
             while True:
@@ -59,7 +59,7 @@ class Channel:
                 await self._answer()
         finally:
             reader.cancel()
-            visit.listeners.remove(self._poke)
+            visit.stages.remove(self._screen.jobs)
             self._screen.jobs.end_render()
             del self._screen, self._quick
             self._loop.call_later(GRACE, _TURNS.submit, _see_off, visit.token)
@@ -123,7 +123,7 @@ class Channel:
             start = time.thread_time()
             for message in messages:
                 self._act(message)
-            screen.layers = {}
+            screen.layers, screen.held, _held_meanwhile = {}, None, screen.held
             try:
                 with as_input_errors():
                     html = render("awaiting") if self._awaits_file else self._pages[screen.page].render(screen)
@@ -169,5 +169,5 @@ class Channel:
 
 def _see_off(token: str) -> None:
     visit = VISITS.get(token)
-    if visit and not visit.listeners and (visit.upload or visit.unread or visit.queries):
+    if visit and not visit.stages and (visit.upload or visit.unread or visit.queries):
         visit.leave()

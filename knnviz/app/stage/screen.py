@@ -1,12 +1,12 @@
 """What a page works with: the visit, the sizes of its plots, and the means to draw on them."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from knnviz.app.cache import Key
-from knnviz.app.stage.jobs import Job, Jobs
+from knnviz.app.jobs import Job, Jobs
 from knnviz.app.visit import Visit
 from knnviz.app.world import World
 from knnviz.core.parallel import Progress
@@ -51,8 +51,11 @@ class Screen:
         """A stand-in serves until the browser has measured the plot."""
         return self.sizes.get(plot, (700, 500))
 
+    def changed(self, keys: Mapping[str, str]) -> World:
+        return self.world.changed(keys) if self.page == "lessons" else self.visit.changed(keys)
+
     def change(self, **keys: str) -> None:
-        self.world = self.world.changed(keys)
+        self.world = self.changed(keys)
 
     def ask(self, key: Key, make: Callable[[Progress], Value], long: bool = False) -> Job[Value]:
         examples = self.world.examples

@@ -72,11 +72,12 @@ class Job(Generic[Value]):
 
 class Jobs:
     def __init__(self, on_news: Callable[[], None]) -> None:
-        self._on_news = on_news
+        self.on_news = on_news
         self._asked: dict[Key, Job[Any]] = {}
         self._earlier: dict[Key, Job[Any]] = {}
         self._awaited: list[Future[None]] = []
         self._urgent: set[Future[None]] = set()  # pictures, which long jobs give way to
+        self._dropped: set[Future[None]] = set()  # until they notice
 
     def ask(self, key: Key, make: Callable[[Progress], Value], large: bool, long: bool = False) -> Job[Value]:
         job: Job[Value] | None = self._asked.get(key) or self._earlier.pop(key, None)
@@ -107,10 +108,15 @@ class Jobs:
         """Drop what the render just finished did not ask for. Returns what it had to do without."""
         for job in self._earlier.values():
             job.dropped = True
-            if job.future:
-                job.future.cancel()
+            if job.future and not job.future.cancel():
+                self._dropped = {job.future, *(future for future in self._dropped if not future.done())}
         awaited, self._awaited, self._earlier, self._asked = self._awaited, [], self._asked, {}
         return awaited
+
+    def stop(self) -> None:
+        """Between renders: drop everything, and wait until it has let go of its data."""
+        self.end_render()
+        wait(self._dropped)
 
     def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value], long: bool) -> None:
         told = time.monotonic()
@@ -124,7 +130,7 @@ class Jobs:
                 wait(self._urgent, _LONGEST_PAUSE)
                 if share > job.share and time.monotonic() - told > _PROGRESS_INTERVAL:
                     job.share, told = share, time.monotonic()
-                    self._on_news()
+                    self.on_news()
 
         try:
             with as_input_errors():
@@ -133,4 +139,4 @@ class Jobs:
             return
         except InputError as error:
             job.error = str(error)
-        self._on_news()
+        self.on_news()
