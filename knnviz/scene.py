@@ -129,11 +129,10 @@ class Scene:
 
     def keys(self) -> dict[str, str]:
         """The link's keys. It carries none of an upload's cells: no edits, and a row only by its number."""
-        opening = Scene.opening(self.data)
-        keys = {}
+        ours, opening, keys = vars(self), vars(Scene.opening(self.data)), {}
         for key, spelling in _SPELLINGS.items():
-            value = getattr(self, key)
-            if key in _ALWAYS or value != getattr(opening, key):
+            value = ours[key]
+            if value != opening[key] or key in _ALWAYS:
                 keys[key] = "" if value is None and key != "features" else spelling.write(value)
         if self.row is not None:
             del keys["q"]

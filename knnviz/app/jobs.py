@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from knnviz.app.cache import CACHE, Key
-from knnviz.core.parallel import Progress
+from knnviz.core.parallel import Progress, one_thread
 from knnviz.errors import InputError
 
 Value = TypeVar("Value")
@@ -18,6 +18,7 @@ Value = TypeVar("Value")
 # Large tables queue apart, so that one of them cannot hold up a class on small ones; and scores apart from pictures.
 _POOLS = {(large, long): ThreadPoolExecutor(2, "knnviz") for large in (False, True) for long in (False, True)}
 _AHEAD = ThreadPoolExecutor(1, "knnviz")
+_AT_LEISURE = ThreadPoolExecutor(1, "knnviz")
 _PROGRESS_INTERVAL = 0.25  # seconds
 _LONGEST_PAUSE = 0.25  # seconds for which work gives way at a time, so that it always goes on
 _PAINTING = 0.06  # seconds that a browser on the same machine gets, to paint a reply
@@ -79,11 +80,18 @@ class Jobs:
         self._urgent: set[Future[None]] = set()  # pictures, which long jobs give way to
         self._dropped: set[Future[None]] = set()  # until they notice
 
-    def ask(self, key: Key, make: Callable[[Progress], Value], large: bool, long: bool = False) -> Job[Value]:
+    def ask(
+        self, key: Key, make: Callable[[Progress], Value], large: bool, long: bool = False, hurry: bool = True
+    ) -> Job[Value]:
+        """Without `hurry`, small work queues for a single thread, so that a hundred such jobs hardly slow a click."""
         job: Job[Value] | None = self._asked.get(key) or self._earlier.pop(key, None)
+        if job is None and self.is_under_way(key):
+            job = self._earlier.pop(("ahead", key))
         if job is None:
             job = Job(CACHE.peek(key))
-            if job.running:
+            if job.running and not (hurry or large):
+                job.future = _AT_LEISURE.submit(one_thread()(self._run), job, key, make, long)
+            elif job.running:
                 job.future = _POOLS[large, long].submit(self._run, job, key, make, long)
         self._asked[key] = job
         snapshot = replace(job)  # so that one render sees one state
@@ -92,6 +100,10 @@ class Jobs:
             if not long:
                 self._urgent = {job.future, *(future for future in self._urgent if not future.done())}
         return snapshot
+
+    def is_under_way(self, key: Key) -> bool:
+        job = self._earlier.get(key) or self._earlier.get(("ahead", key))
+        return bool(job and job.future and job.future.running())
 
     def work_ahead(self, key: Key, make: Callable[[Progress], Value]) -> None:
         """Cache what is likely to be asked for next. The screen does not wait for it."""

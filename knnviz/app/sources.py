@@ -10,7 +10,6 @@ from pathlib import Path
 
 from knnviz import tables
 from knnviz.app.cache import CACHE, Key
-from knnviz.core.virtual import MOST_HELD
 from knnviz.errors import InputError
 from knnviz.scene import BLANK, SERVED, UPLOAD, Scene
 from knnviz.tables import Dataset, edits, generators
@@ -38,7 +37,7 @@ def starting_keys() -> dict[str, str]:
 def served_file() -> File | None:
     """The file that the `knnviz` command named. It is the only path of a table that the server reads."""
     path = os.environ.get("KNNVIZ_FILE")
-    return File(Path(path).name, tables.read_file(path)) if path else None
+    return File(os.fsencode(Path(path).name).decode(errors="replace"), tables.read_file(path)) if path else None
 
 
 def original_key(scene: Scene, file: File | None) -> Key:
@@ -60,11 +59,6 @@ def original(scene: Scene, file: File | None) -> Dataset:
         return generators.blank() if scene.data == BLANK else tables.load_builtin(scene.data, scene.read)
 
     return CACHE.get(original_key(scene, file), load)
-
-
-def is_huge(dataset: Dataset) -> bool:
-    """Whether the server's memory has to be planned around it."""
-    return dataset.X.size > MOST_HELD
 
 
 def altered(scene: Scene, dataset: Dataset) -> Dataset:

@@ -1,10 +1,12 @@
 """A scene, resolved: its rows, its one fitted model and its query."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import numpy as np
 
+from knnviz import links
 from knnviz.app import sources
 from knnviz.app.cache import CACHE, Key
 from knnviz.app.query import read_number, read_query, spell_query
@@ -17,16 +19,22 @@ from knnviz.core.metrics import Settings
 from knnviz.core.parallel import Progress, ignore_progress, lazy
 from knnviz.core.plane import Plane, typical_query
 from knnviz.core.validation import USUAL_KS, Validation, validate
+from knnviz.core.virtual import MOST_HELD
 from knnviz.errors import InputError
 from knnviz.figures.marks import Window
-from knnviz.figures.overlay import window_with_query
-from knnviz.figures.palette import class_styles
+from knnviz.figures.overlay import holding_query
+from knnviz.figures.palette import Style, class_styles
 from knnviz.figures.picture import Picture
 from knnviz.scene import BLANK, Scene
 from knnviz.tables import BUILTINS, Dataset, generators
 from knnviz.tables.edits import Edit, noise_names
 
 MOST_TESTED = 50_000  # the score of a longer table comes from a sample
+# What a world works out without looking at its query, as long as that is no row of the table.
+_OF_THE_MODEL = (
+    "data_key", "table_key", "settings_key", "model_key", "original", "dataset", "cells", "is_empty", "features",
+    "examples", "labels", "styles", "kept", "engine", "extent", "_windows",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +102,15 @@ class World:
                     known[name] = f"{read_number(name, known[name]) * units[1] ** power:.12g}"
         return known
 
+    def moved(self, query: Floats) -> "World":
+        """`changed`, for the query alone. A drag does this in every frame, so all that can carry over does."""
+        if self.scene.row is not None or self.scene.metric == "hamming":
+            return self.changed({"q": links.join(self.spell(query))})
+        world = World(replace(self.scene, q=tuple(self.spell(query))), self.file)
+        vars(world).update((name, vars(self)[name]) for name in _OF_THE_MODEL if name in vars(self))
+        world.explanation  # noqa: B018
+        return world
+
     def edited(self, edits: tuple[Edit, ...]) -> "World":
         """Row numbers may shift, so a row that was the query leaves only its values."""
         return World.of(replace(self.scene, edits=edits, row=None, replay=False), self.file)
@@ -141,7 +158,16 @@ class World:
             return self.original
         return CACHE.get(self.data_key, lambda: sources.altered(self.scene, self.original))
 
+    @lazy
+    def cells(self) -> int:
+        return self.dataset.X.size
+
     @property
+    def is_huge(self) -> bool:
+        """Whether the server's memory has to be planned around the table."""
+        return self.cells > MOST_HELD
+
+    @lazy
     def is_empty(self) -> bool:
         return not len(self.dataset.y)
 
@@ -255,11 +281,14 @@ class World:
     # The picture
 
     @lazy
-    def picture(self) -> Picture:
+    def styles(self) -> list[Style]:
         classes = self.examples.classes
-        styles = [] if classes is None else class_styles(classes.tolist(), self.labels)
+        return [] if classes is None else class_styles(classes.tolist(), self.labels)
+
+    @lazy
+    def picture(self) -> Picture:
         plane = Plane.of(self.engine, self.scene.axes, self.query)
-        return Picture(plane, self.examples, styles, str(self.dataset.y.name), self.kept, self.scene.units)
+        return Picture(plane, self.examples, self.styles, str(self.dataset.y.name), self.kept, self.scene.units)
 
     @lazy
     def depth(self) -> int | None:
@@ -270,7 +299,7 @@ class World:
             raise InputError("The 3-D view needs three different features.")
         return self.examples.schema.position(self.scene.depth)
 
-    @property
+    @lazy
     def extent(self) -> Floats:
         if self.scene.data == BLANK and not (self.picture.is_flat or self.scene.units):
             return np.array(generators.CANVAS)
@@ -278,10 +307,14 @@ class World:
 
     def window(self, size: tuple[int, int]) -> Window:
         """The scene's own view, or else one that shows the data and the query."""
-        extent = self.extent
-        if self.scene.view:
-            return self.picture.window(size, extent, np.reshape(self.scene.view, (2, 2)))
-        return window_with_query(self.picture, self.explanation, size, extent)
+        window = self._windows(size)
+        return window if self.scene.view else holding_query(self.picture, self.explanation, window, self.extent)
+
+    @lazy
+    def _windows(self) -> Callable[[tuple[int, int]], Window]:
+        """For each size, before the query has a say."""
+        view = np.reshape(self.scene.view, (2, 2)) if self.scene.view else None
+        return lru_cache(4)(partial(self.picture.window, extent=self.extent, view=view))
 
 
 def _same_rows(before: Dataset, after: Dataset, scene: Scene) -> bool:

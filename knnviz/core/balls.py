@@ -59,19 +59,20 @@ def _trace_rays(plane: Plane, radius: float, view: Floats, origin: tuple[float, 
     def outline(angles: Floats) -> Floats:
         return _reach(plane, np.column_stack([np.cos(angles), np.sin(angles)]).round(15) * scale, radius, view)
 
-    angles = np.linspace(0, 2 * np.pi, 65)
+    angles = np.arange(97) * (np.pi / 48)
     if origin:  # a wedge's tip
         towards = (np.array(origin) - plane.through[plane.axes]) / scale
         angles = np.sort(np.append(angles, np.arctan2(towards[1], towards[0]) % (2 * np.pi)))
     for _ in range(14):
         between = (angles[1:] + angles[:-1]) / 2
-        corners, middles = outline(angles) / size, outline(between) / size
+        traced, middles = np.split(outline(np.concatenate([angles, between])), [len(angles)])
+        corners, middles = traced / size, middles / size
         chords, offsets = np.diff(corners, axis=0), middles - corners[:-1]
         bent = np.abs(chords[:, 0] * offsets[:, 1] - chords[:, 1] * offsets[:, 0]) > 3e-4 * lp_length(chords, 2)
         if not bent.any() or len(angles) > 600:
             break
         angles = np.sort(np.concatenate([angles, between[bent]]))
-    return outline(angles)
+    return traced
 
 
 def _half_plane(plane: Plane, radius: float, view: Floats) -> list[Floats]:

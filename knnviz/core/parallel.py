@@ -78,6 +78,17 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     return [results[position] for position in range(len(items))]
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Meanwhile, `parallel_map` keeps to the calling thread."""
+    _worker.errors = []
+    try:
+        with _single_threaded_blas():
+            yield
+    finally:
+        del _worker.errors
+
+
 def stop_if_failed() -> None:
     """Raise what another worker of the same `parallel_map` has raised. Long items call this now and then."""
     if errors := getattr(_worker, "errors", None):

@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image as Pillow
 
 from knnviz.core.arrays import Array, Floats
+from knnviz.core.parallel import lazy
 
 _MOST_CELLS = 1_500_000
 
@@ -119,7 +120,7 @@ class Window:
     def key(self) -> tuple[Any, ...]:
         return (self.view.tobytes(), self.size)
 
-    @property
+    @lazy
     def pixel(self) -> Floats:
         """One pixel's width and height, in the data's units."""
         return np.asarray(np.diff(self.view)[:, 0] / self.size)
@@ -147,7 +148,7 @@ def fit_view(extent: Floats, size: tuple[int, int], unit: Floats | None) -> Floa
 
 
 def plain(value: Any) -> Any:
-    """`json.dumps`'s `default`, for marks and frames."""
+    """A JSON encoder's `default`, for marks and frames."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     return {"type": type(value).__name__, **vars(value)}

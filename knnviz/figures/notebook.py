@@ -11,7 +11,7 @@ from knnviz import words
 from knnviz.core.model import KNN
 from knnviz.core.plane import Plane
 from knnviz.figures.marks import Axis, Dots, Image, Labels, Lines, Mark, Pies
-from knnviz.figures.overlay import overlay, window_with_query
+from knnviz.figures.overlay import holding_query, overlay
 from knnviz.figures.palette import RAMP, class_styles, to_rgb
 from knnviz.figures.picture import Picture
 from knnviz.figures.points import points
@@ -35,7 +35,7 @@ def plot(model: KNN, query: Any = None, features: Sequence[int | str] = (0, 1)) 
     window = picture.window(SIZE, extent)
     title, foreground = words.model_name(model.settings, model.k), []
     if explanation:
-        window = window_with_query(picture, explanation, SIZE, extent)
+        window = holding_query(picture, explanation, window, extent)
         title = f"{words.figure(explanation.prediction)}: {words.verdict(explanation)}"
         foreground = overlay(picture, explanation, window)
     hidden = f"A slice: {words.count(len(plane.hidden), 'hidden feature')} held fixed. " * bool(plane.hidden)

@@ -107,10 +107,10 @@ def loupe(picture: Picture, explanation: Explanation, window: Window) -> list[Lo
     return [Loupe(view, sorted(corners, key=lambda corner: (np.abs(across - corner) < 0.36).all(axis=1).sum()))]
 
 
-def window_with_query(picture: Picture, explanation: Explanation, size: tuple[int, int], extent: Floats) -> Window:
-    """Onto the data's `extent`, widened if that would leave the query out."""
-    window, query = picture.window(size, extent), query_position(picture, explanation)
+def holding_query(picture: Picture, explanation: Explanation, window: Window, extent: Floats) -> Window:
+    """A window onto the data's `extent`, widened if it leaves the query out."""
+    query = query_position(picture, explanation)
     if window.holds(query):
         return window
     both = np.column_stack([np.minimum(extent[:, 0], query), np.maximum(extent[:, 1], query)])
-    return picture.window(size, extent, with_margin(both, 0.04))
+    return picture.window(window.size, extent, with_margin(both, 0.04))

@@ -2,8 +2,7 @@
 
 import colorsys
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,8 +30,7 @@ SHAPES = {
 _CLASS_SHAPES = tuple(SHAPES)[:7]
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     label: str
     colour: str
     shape: str = "circle"

@@ -75,7 +75,7 @@ class Picture:
     def styles_of(self, targets: Array) -> list[Style]:
         """For class numbers or values."""
         if self.styles:
-            return [self.styles[target] for target in targets]
+            return [self.styles[target] for target in targets.tolist()]
         return list(map(Style, map(figure, targets), ramp_colours(self.ramp_shares(targets))))
 
     @lazy

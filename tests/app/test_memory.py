@@ -29,7 +29,7 @@ def file():
 def screen(monkeypatch):
     """On a table that counts as huge, and is too large for the cache."""
     monkeypatch.setattr("knnviz.core.virtual.MOST_HELD", 100)
-    monkeypatch.setattr("knnviz.app.sources.MOST_HELD", 100)
+    monkeypatch.setattr("knnviz.app.world.MOST_HELD", 100)
     monkeypatch.setattr(CACHE, "budget", 0)
     screen = Screen(Visit({}), Jobs(lambda: None))
     screen.visit.stages.append(screen.jobs)

@@ -1,5 +1,6 @@
 """Every page on awkward tables, and the exports, without a browser."""
 
+import re
 import threading
 from concurrent.futures import wait
 from urllib.parse import parse_qsl
@@ -39,7 +40,7 @@ def finished(screen, page):
         screen.layers = {}
         html = PAGES[page].render(screen)
         if not (running := screen.jobs.end_render()):
-            assert not any("NaN" in layer or "Infinity" in layer for layer in screen.layers.values())
+            assert not any(re.search(r"[\[,]null", layer) for layer in screen.layers.values())  # as NaN is sent
             return html
         wait(running)
 

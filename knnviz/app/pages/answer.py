@@ -35,10 +35,7 @@ class Bar(NamedTuple):
     text: str
 
 
-class Cell(NamedTuple):
-    k: int
-    style: Style
-    tied: bool
+Cell = tuple[int, Style, bool]  # k, its winner, and whether the vote is tied
 
 
 class Dial(NamedTuple):
@@ -50,7 +47,11 @@ class Dial(NamedTuple):
 
     @property
     def stop(self) -> int:
-        return int(np.abs(np.array(self.stops) - self.k).argmin())
+        return self.stops.index(self.k) if self.k in self.stops else int(np.abs(np.array(self.stops) - self.k).argmin())
+
+    @property
+    def has_ties(self) -> bool:
+        return any(tied for _, _, tied in self.cells or ())
 
 
 @lru_cache(64)
@@ -65,7 +66,7 @@ def ribbon(world: World, stops: Sequence[int] = ()) -> list[Cell]:
     """The winner at each stop, by default those of the k slider."""
     stops = stops or k_stops(len(world.engine.examples))
     winners, tied = sweep(world.engine, world.query, np.array(stops))
-    return list(map(Cell, stops, world.picture.styles_of(winners), tied.tolist()))
+    return list(zip(stops, world.picture.styles_of(winners), tied.tolist(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,11 @@ def draw_points(screen: Screen, plot: str, window: Window, keys: Sequence[Key] =
 
 
 def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_k: int | None = None) -> None:
-    """On a large table, a coarse draft stands in until the real thing is ready. Then `next_k` is painted ahead."""
+    """Once the regions are ready, those of `next_k` are painted ahead.
+
+    Until then, the same regions from a window of another size stand in, so that a class need not queue; or else, on a
+    large table, a coarse draft.
+    """
     world, picture, shade = screen.world, screen.world.picture, screen.world.scene.shade
 
     def painting(k: int, step: int = 1) -> tuple[cache.Key, Callable[[Progress], str]]:
@@ -56,18 +60,17 @@ def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_k: int 
 
     key, paint = painting(k)
     is_slow = len(world.examples) * k >= 30_000 or world.engine.space.norm.categorical.any()
-    draft = screen.ask(*painting(k, _DRAFT_STEP)) if is_slow and not CACHE.peek(key) else Job("")
-    full = draft if draft.running else screen.ask(key, paint)
-    painted = full.value if world.scene.view else _shared((*world.plane_key, plot, k, shade, "regions"), full.value)
-    screen.layers[f"{plot}.regions"] = "[]" if full.error else painted or draft.value or None
+    shared_key = (*world.plane_key, plot, k, shade, "regions")
+    stand_in = None if world.scene.view else CACHE.peek(shared_key)
+    needs_draft = is_slow and not (stand_in or CACHE.peek(key))
+    draft = screen.ask(*painting(k, _DRAFT_STEP)) if needs_draft else Job("")
+    is_next = not draft.running or screen.jobs.is_under_way(key)
+    full = screen.ask(key, paint, hurry=not stand_in) if is_next else draft
+    if (painted := full.value) and not (stand_in or world.scene.view):
+        CACHE.get(shared_key, lambda: painted)
+    screen.layers[f"{plot}.regions"] = "[]" if full.error else full.value or stand_in or draft.value or None
     if full.value and next_k:
         screen.jobs.work_ahead(*painting(next_k))
-
-
-def _shared(key: cache.Key, own: str | None) -> str | None:
-    """Until a window's own regions are ready, those of another size stand in. So a class that joins need not queue."""
-    first = CACHE.get(key, lambda: own) if own else CACHE.peek(key)
-    return own or first
 
 
 def _next_k(screen: Screen) -> int | None:

@@ -32,7 +32,7 @@ def _render(screen: Screen) -> str:
         "explore",
         **stage_values(screen, step) | tools,
         presets=PRESETS.get(world.scene.data, ()),
-        link=world.scene.keys(),
+        edits_fit_link=not world.scene.edits or bool(world.scene.keys().get("edits")),
         sklearn_obstacle=snippets.sklearn_obstacle(world),
     )
 

@@ -44,8 +44,7 @@ def _with_view(world: World, window: Window) -> World:
 
 def place(screen: Screen, x: float, y: float) -> None:
     window = main_window(screen)
-    keys = {"q": links.join(screen.world.spell(query_at(screen.world, window, (x, y))))}
-    world = screen.changed(keys)
+    world = screen.world.moved(query_at(screen.world, window, (x, y)))
     if not np.array_equal(world.window(window.size).view, window.view):  # the plot must not move under the pointer
         world = World.of(_with_view(world, window).scene, world.file)
     screen.world = world
@@ -72,7 +71,7 @@ def nudge(screen: Screen, step: list[int], far: bool) -> None:
             query[feature] = tidy(value + step[axis] * stride * (10 if far else 1), window.pixel[axis])
         elif len(beyond := stops[(stops - value) * step[axis] > 0]):
             query[feature] = beyond[0 if step[axis] > 0 else -1]
-    screen.change(q=links.join(screen.world.spell(query)))
+    screen.world = screen.world.moved(query)
 
 
 def type_value(screen: Screen, feature: int, value: str) -> None:

@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+import orjson
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knnviz import links
@@ -71,7 +72,7 @@ class Channel:
     async def _read(self) -> None:
         try:
             while True:
-                message = await self._socket.receive_json()
+                message = orjson.loads(await self._socket.receive_text())
                 self._inbox.append(message)
                 self._wake.set()
         except (WebSocketDisconnect, ValueError, KeyError):
@@ -133,7 +134,7 @@ class Channel:
             keys = visit.bookmark.keys() if screen.page == "lessons" else visit.awaited or visit.world.scene.keys()
             titles = {name: page.title for name, page in self._pages.items()}
             html = render("notices", visit=visit, page=screen.page, titles=titles) + html
-            is_quick = time.thread_time() - start < _QUICK and visit.world.dataset.X.size <= LARGE_CELLS
+            is_quick = time.thread_time() - start < _QUICK and visit.world.cells <= LARGE_CELLS
             self._quick = visit.world if is_quick and screen.page != "lessons" else None
             return {"html": to_json(html), "link": to_json(links.query_string(keys)), **screen.layers}
 

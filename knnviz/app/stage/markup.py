@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup, escape
 
 from knnviz import words
@@ -19,8 +20,21 @@ def _with_powers(formula: str) -> Markup:
     return Markup(re.sub(r"\^(?:\((.+?)\)|([\d.]+))", r"<sup>\1\2</sup>", str(escape(formula))))
 
 
+# These pieces recur by the dozen on every pointer move. As macros, they would take half of a template's time.
+
+
+def _swatch(style: Style) -> Markup:
+    return Markup(
+        '<svg class="swatch" viewBox="-1.3 -1.3 2.6 2.6" aria-hidden="true">'
+        f'<path d="{SHAPES[style.shape]}" fill="{style.colour}"/></svg>'
+    )
+
+
+def _labelled(style: Style) -> Markup:
+    return Markup(f'<span class="labelled">{_swatch(style)}<span>{escape(style.label)}</span></span>')
+
+
 def _ribbon_cells(cells: Iterable[tuple[int, Style, bool]], here: int) -> Markup:
-    """Seventy cells on every pointer move: a template loop would be a quarter of the whole reply."""
     return Markup(
         "".join(
             f'<i style="background:{style.colour}" data-set="k={k}" class="{"tied" * tied}{" here" * (k == here)}" '
@@ -37,12 +51,16 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"words": words, "METRICS": METRICS, "SCALINGS": SCALINGS, "WEIGHTS": WEIGHTS, "SHAPES": SHAPES}
+_TEMPLATES.globals |= {"words": words, "METRICS": METRICS, "SCALINGS": SCALINGS, "WEIGHTS": WEIGHTS}
+_TEMPLATES.globals["SHAPES_JSON"] = htmlsafe_json_dumps(SHAPES)
 _TEMPLATES.filters |= {
     "figure": words.figure,
     "percent": words.percent,
     "grouped": "{:,}".format,
     "powers": _with_powers,
+    "commas": lambda values: ",".join(map(str, values)),
+    "swatch": _swatch,
+    "labelled": _labelled,
     "ribbon_cells": _ribbon_cells,
 }
 

@@ -1,9 +1,10 @@
 """What a page works with: the visit, the sizes of its plots, and the means to draw on them."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
+
+import orjson
 
 from knnviz.app.cache import Key
 from knnviz.app.jobs import Job, Jobs
@@ -19,7 +20,7 @@ LARGE_CELLS = 50_000
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, default=plain, separators=(",", ":"))
+    return orjson.dumps(value, plain, orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS).decode()
 
 
 @dataclass
@@ -51,16 +52,13 @@ class Screen:
         """A stand-in serves until the browser has measured the plot."""
         return self.sizes.get(plot, (700, 500))
 
-    def changed(self, keys: Mapping[str, str]) -> World:
-        return self.world.changed(keys) if self.page == "lessons" else self.visit.changed(keys)
-
     def change(self, **keys: str) -> None:
-        self.world = self.changed(keys)
+        self.world = (self.world if self.page == "lessons" else self.visit).changed(keys)
 
-    def ask(self, key: Key, make: Callable[[Progress], Value], long: bool = False) -> Job[Value]:
+    def ask(self, key: Key, make: Callable[[Progress], Value], long: bool = False, hurry: bool = True) -> Job[Value]:
         examples = self.world.examples
         passes = max(self.world.scene.protocol.fold_count(len(examples)) / 10, 1) if long else 1
-        return self.jobs.ask(key, make, examples.rows.size * passes > LARGE_CELLS, long)
+        return self.jobs.ask(key, make, examples.rows.size * passes > LARGE_CELLS, long, hurry)
 
     def frame(self, plot: str, frame: Frame, subject: Key = ()) -> None:
         """When the `subject` changes, the browser drops the plot's old layers instead of waiting for the new."""
