@@ -1,8 +1,8 @@
 """Input to paint in headless Chromium, beside the baseline app on the same file.
 
 The clock runs inside the page, from the input event to the first task after the frame that shows the new state.
-Figures are medians. Every k and metric is new to the server. After one step of the slider knnviz paints the next step's
-regions ahead, so first steps and further ones are timed apart.
+Figures are medians. Every k and metric is new to the server. knnviz paints a step's regions ahead when the
+slider is reached or moved, so steps with and without the time for that are timed apart.
 """
 
 import math
@@ -50,13 +50,19 @@ CanvasRenderingContext2D.prototype.drawImage = function (image, ...place) {
   if (image.width > 400 && !image.counted) window.regions = image.counted = (window.regions ?? 0) + 1;
   return drawImage.call(this, image, ...place);
 }"""
-_COUNT_UPDATES = """() => {
+# Playwright sends a move only once the last one is handled, so the page itself moves the pressed pointer in each frame.
+_DRAG = """([x, y, frames]) => new Promise(done => {
+  const plot = document.querySelector('[data-testid=knn-plot]'), start = performance.now();
   const query = () => document.querySelector('[data-testid=knn-result]').dataset.query;
-  let last = query();
-  window.updates = 0;
-  const poll = () => { window.updates += last !== (last = query()); requestAnimationFrame(poll); };
-  poll();
-}"""
+  let [last, updates, frame] = [query(), 0, 0];
+  (function move() {
+    updates += last !== (last = query());
+    if (++frame > frames) return done((performance.now() - start) / updates);
+    const place = {clientX: x + (250 * frame) / frames, clientY: y - (90 * frame) / frames};
+    plot.dispatchEvent(new PointerEvent("pointermove", {pointerId: 1, ...place}));
+    requestAnimationFrame(move);
+  })();
+})"""
 _BASELINE = "JSON.stringify(document.querySelector('.st-key-plot .js-plotly-plot')?._fullLayout?.meta)"
 _IDLE = "document.querySelector('.knn')?.dataset.busy === 'false'"
 
@@ -130,8 +136,10 @@ class _Session:
         self.click()
         return _median([self.click() for _ in range(count)])
 
-    def step_k(self) -> float:
+    def step_k(self, pause: int = 0) -> float:
+        """`pause` is the milliseconds between reaching the slider and moving it."""
         self.page.get_by_role("slider").first.focus()
+        self.page.wait_for_timeout(pause)
         return self.timed("keydown", self.app.regions_and_score, lambda: self.page.keyboard.press("ArrowRight"))
 
     def choose_metric(self, metric: str) -> float:
@@ -144,10 +152,15 @@ class _Session:
             self.click()  # ends the run of steps, so that nothing is painted ahead
             metrics.append(self.choose_metric(metric))
             first_steps.append(self.step_k())
+        further_steps, reached_steps = [self.step_k() for _ in range(7)], []
+        for metric in ("euclidean", "manhattan", "chebyshev"):
+            self.choose_metric(metric)  # a picture of which nothing is painted ahead
+            reached_steps.append(self.step_k(pause=400))
         return {
             "Click to paint": clicks,
             "A new k, to regions and score": _median(first_steps),
-            "A further step of k": _median([self.step_k() for _ in range(7)]),
+            "A further step of k": _median(further_steps),
+            "A first step of k, after 0.4 s": _median(reached_steps),
             "A new metric, to regions": _median(metrics),
         }
 
@@ -157,13 +170,10 @@ class _Session:
         x, y = self.somewhere()
         self.page.mouse.move(x, y)
         self.page.mouse.down()
-        self.page.evaluate(_COUNT_UPDATES)
-        start = time.perf_counter()
-        self.page.mouse.move(x + 250, y - 90, steps=150)
-        elapsed, updates = time.perf_counter() - start, self.page.evaluate("window.updates")
+        interval = self.page.evaluate(_DRAG, [x, y, 180])
         self.page.mouse.up()
         self.settle()
-        return float(1000 * elapsed / updates)
+        return float(interval)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from knnviz.app.jobs import Job, Jobs, right_of_way
 from knnviz.app.pages import PAGES
 from knnviz.app.pages.drawing import draw_picture
 from knnviz.app.sources import File
-from knnviz.app.stage.screen import Screen
+from knnviz.app.stage.screen import ON_EVERY_PAGE, Screen
 from knnviz.app.tables_panel import predictions
 from knnviz.app.visit import Visit
 from knnviz.app.world import World
@@ -88,6 +88,36 @@ def test_a_step_of_k_paints_the_next_step_ahead(steps, painted_ahead):
         screen.change(k=str(painted_ahead))
         finished(screen, "explore")
     assert expected == (painted_ahead and screen.layers["main.regions"])
+
+
+@pytest.mark.parametrize(("k", "painted_ahead"), [(5, [6, 4]), (1, [2]), (150, [144])])
+def test_reaching_for_the_slider_paints_both_steps_ahead(k, painted_ahead):
+    screen, ahead = Screen(Visit({"data": "iris", "k": str(k)}), Jobs(lambda: None)), []
+    screen.jobs.work_ahead = lambda key, _: ahead.append(key[-4])
+    finished(screen, "explore")
+    assert not ahead
+    ON_EVERY_PAGE["reach"](screen)
+    finished(screen, "explore")
+    assert ahead == painted_ahead
+
+
+def test_work_that_was_begun_ahead_is_not_begun_again():
+    jobs, begun, go_on = Jobs(lambda: None), threading.Semaphore(0), threading.Event()
+
+    def make(progress):
+        begun.release()
+        go_on.wait()
+        return progress(0.5) or "done"
+
+    jobs.work_ahead(("begun",), make)
+    jobs.end_render()
+    begun.acquire()
+    jobs.ask(("begun",), make, large=False)
+    running = jobs.end_render()
+    go_on.set()
+    wait(running)
+    assert jobs.ask(("begun",), None, large=False).value == "done"
+    assert not begun.acquire(blocking=False)
 
 
 @pytest.mark.parametrize(

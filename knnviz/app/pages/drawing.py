@@ -1,5 +1,6 @@
 """The explorer's picture on a screen: which layers there are, and which of them are worth waiting for."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
@@ -46,8 +47,8 @@ def draw_points(screen: Screen, plot: str, window: Window, keys: Sequence[Key] =
         screen.draw_slowly(plot, "points", (*world.plane_key, window.key), lambda _: points.points(picture, window))
 
 
-def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_k: int | None = None) -> None:
-    """Once the regions are ready, those of `next_k` are painted ahead.
+def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_ks: Sequence[int] = ()) -> None:
+    """Once the regions are ready, those of `next_ks` are painted ahead.
 
     Until then, the same regions from a window of another size stand in, so that a class need not queue; or else, on a
     large table, a coarse draft.
@@ -69,17 +70,16 @@ def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_k: int 
     if (painted := full.value) and not (stand_in or world.scene.view):
         CACHE.get(shared_key, lambda: painted)
     screen.layers[f"{plot}.regions"] = "[]" if full.error else full.value or stand_in or draft.value or None
-    if full.value and next_k:
+    for next_k in next_ks if full.value else ():
         screen.jobs.work_ahead(*painting(next_k))
 
 
-def _next_k(screen: Screen) -> int | None:
-    """Where another step of the slider leads, if the latest change was such a step."""
+def _next_ks(screen: Screen) -> list[int]:
+    """Where a step of the slider leads: onward after such a step, or either way once the visitor reaches for it."""
     stops, k = k_stops(len(screen.world.engine.examples)), screen.world.k
-    if k not in stops[1:-1]:
-        return None
-    before, after = stops[stops.index(k) - 1], stops[stops.index(k) + 1]
-    return after if screen.earlier_k == before else before if screen.earlier_k == after else None
+    above, below = bisect_right(stops, k), bisect_left(stops, k)
+    beside = [*stops[above : above + 1], *stops[:below][-1:]]
+    return [stop for stop in beside if screen.reaching or screen.earlier_k in set(beside) - {stop}]
 
 
 def legend(world: World) -> list[Key]:
@@ -106,7 +106,7 @@ def draw_picture(screen: Screen, step: Step = Step.VOTE) -> None:
     window = world.window(size)
     draw_points(screen, "main", window, legend(world))
     if step == Step.VOTE:
-        draw_regions(screen, "main", window, world.k, _next_k(screen))
+        draw_regions(screen, "main", window, world.k, _next_ks(screen))
         score = scoring.ask_score(screen).value if world.scene.mistakes else None
         if score and score.classifies:
             screen.draw("main", "mistakes", points.crosses(world.picture, score.mistakes(world.score_k), window))

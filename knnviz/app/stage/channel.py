@@ -22,7 +22,7 @@ PATIENCE = 0.045  # seconds to wait for background work, so that quick results a
 _QUICK = 0.025  # seconds
 GRACE = 120  # seconds for which a closed tab's upload is kept, in case it reconnects
 _LARGEST_PLOT = 8_000  # pixels
-_PASSIVE = {"hover", "release"}  # actions that leave the notices standing
+_PASSIVE = {"hover", "release", "reach"}  # actions that leave the notices standing
 _POINTING = {"press", "drag", "arrow", *_PASSIVE}
 _TURNS = ThreadPoolExecutor(16, "knnviz")
 

@@ -33,6 +33,7 @@ class Screen:
     held: object = None  # what the last render needs kept alive, should it be too large for the cache
     grip: Any = None  # what a drag holds on to; only while there is one does the browser report its release
     earlier_k: int | None = None  # k before the latest change
+    reaching: bool = False  # whether the pointer or the focus has gone to the k slider since
     layers: dict[str, str | None] = field(default_factory=dict)  # "plot.layer" -> JSON; None while it is being made
     download: tuple[str, str] | None = None  # a file's name and text
 
@@ -42,7 +43,7 @@ class Screen:
 
     @world.setter
     def world(self, world: World) -> None:
-        self.earlier_k = self.world.scene.k
+        self.earlier_k, self.reaching = self.world.scene.k, False
         if self.page == "lessons":
             self.visit.lesson_world = world
         else:
@@ -90,8 +91,12 @@ def _go(screen: Screen, page: str, keys: dict[str, str]) -> None:
     screen.visit.destination = page
 
 
+def _reach(screen: Screen) -> None:
+    screen.reaching = True
+
+
 def _discard_unread(screen: Screen) -> None:
     screen.visit.unread = None
 
 
-ON_EVERY_PAGE: Actions = {"set": _set_keys, "go": _go, "discard": _discard_unread}
+ON_EVERY_PAGE: Actions = {"set": _set_keys, "go": _go, "reach": _reach, "discard": _discard_unread}

@@ -60,6 +60,11 @@ export function followControls(stage) {
     target.removeAttribute("data-typing");
     if (target.type !== "range") reportControl(target, send);
   });
+  for (const type of ["pointerover", "focusin"]) {
+    root.addEventListener(type, ({ target, relatedTarget }) => {
+      if (target.closest(".dial") && !relatedTarget?.closest(".dial")) send({ do: "reach" }); // k is about to change
+    });
+  }
   document.addEventListener("pointerdown", ({ target }) => closeMenus(target));
   root.addEventListener("keydown", (event) => {
     if (event.key === "Escape") closeMenus(null);

@@ -30,18 +30,17 @@ class LiveStage extends Stage {
 
   receive({ parts: { link, ...parts }, page, afresh, busy, gripping, rerun, download }) {
     [this.isWorking, this.isGripping] = [busy, gripping];
-    if (page !== this.page) return this.wire.flush();
+    this.wire.flush(); // Python works on the next move while this one is drawn
+    if (page !== this.page) return;
     if (afresh) this.forget();
     this.link = link ?? this.link;
     this.show(parts);
     this.root.classList.toggle("preparing", this.wire.isSending("download"));
     if (download) saveFile(download[0], new Blob([download[1]]));
     if (rerun) this.askForRerun();
-    if (document.hidden || !this.wire.isSending("drag")) this.wire.flush(); // a drag waits for the frame
   }
 
   painted() {
-    this.wire.flush();
     if (this.link && location.search !== `?${this.link}`) {
       const pause = Math.max(this.addressWritten + ADDRESS_PAUSE - performance.now(), 0);
       this.addressTimer ??= setTimeout(() => this.writeAddress(), pause);

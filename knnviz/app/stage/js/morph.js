@@ -12,14 +12,14 @@ export function morph(parent, html, mayOverwrite) {
   }
 }
 
-const keyOf = (node) => `${node.nodeName}#${node.id ?? ""}`;
+const areAlike = (node, other) => node.nodeName === other.nodeName && node.id === other.id;
 
 function morphChildren(parent, wanted, mayOverwrite) {
   let current = parent.firstChild;
   for (const node of [...wanted.childNodes]) {
     let match = current;
-    while (match && node.id && keyOf(match) !== keyOf(node)) match = match.nextSibling;
-    if (match && keyOf(match) === keyOf(node)) {
+    while (match && node.id && !areAlike(match, node)) match = match.nextSibling;
+    if (match && areAlike(match, node)) {
       while (current !== match) current = removeNode(current);
       morphNode(current, node, mayOverwrite);
       current = current.nextSibling;
@@ -41,16 +41,17 @@ function morphNode(node, wanted, mayOverwrite) {
     if (node.data !== wanted.data) node.data = wanted.data;
     return;
   }
+  const hasControls = () => node.matches("input, select") || node.querySelector("input, select");
+  if (node.isEqualNode(wanted) && !hasControls()) return;
   const { value, checked } = wanted;
   const ownedByBrowser = (name) => name === "open" || name === "data-typing";
-  for (const { name } of [...node.attributes]) {
+  for (const name of node.getAttributeNames()) {
     if (!wanted.hasAttribute(name) && !ownedByBrowser(name)) node.removeAttribute(name);
   }
-  for (const { name, value } of wanted.attributes) {
-    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  for (const name of wanted.getAttributeNames()) {
+    if (node.getAttribute(name) !== wanted.getAttribute(name)) node.setAttribute(name, wanted.getAttribute(name));
   }
-  const isSame = node.isEqualNode(wanted) && !node.querySelector("input, select");
-  if (!node.dataset.plot && !isSame) morphChildren(node, wanted, mayOverwrite); // a plot owns its canvases
+  if (!node.hasAttribute("data-plot")) morphChildren(node, wanted, mayOverwrite); // a plot owns its canvases
   if (node.matches("input, select") && mayOverwrite(node)) {
     if (node.value !== value) node.value = value;
     if (node.type === "checkbox") node.checked = checked;
