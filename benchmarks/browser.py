@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -194,8 +194,9 @@ def _started(browser: Any, app: Contender, file: Path) -> Iterator[tuple[_Sessio
         page.close()
 
 
-def click_to_paint(page: Page, file: Path) -> float:
-    return _Session(page, _ours(file)).clicks(11)
+def click_to_paint(page: Page, file: Path, settle: bool = True) -> float:
+    """Unless they `settle`, clicks do not wait for background work."""
+    return _Session(page, _ours(file) if settle else replace(_ours(file), idle="true")).clicks(11)
 
 
 def _blobs_file(folder: str, rows: int) -> Path:

@@ -1,0 +1,83 @@
+"""Students: WebSocket clients that speak to Streamlit and to the stage as a browser does, each with its own window."""
+
+import asyncio
+import json
+import random
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import connect
+
+
+class _Student:
+    def __init__(self, stage: Any, seed: int) -> None:
+        self.stage, self.rng = stage, random.Random(seed)
+        self.size, self.view = [self.rng.randint(600, 900), self.rng.randint(450, 650)], [[0, 1], [0, 1]]
+
+    async def act(self, *actions: dict[str, Any]) -> float:
+        """Milliseconds to the reply."""
+        start = time.perf_counter()
+        await self.stage.send(json.dumps({"page": "explore", "sizes": {"main": self.size}, "actions": actions}))
+        while True:
+            news = json.loads(await self.stage.recv())
+            self.view = news["parts"].get("main.frame", {"view": self.view})["view"]
+            if "knn-notice" in news["parts"].get("html", ""):
+                raise RuntimeError("A student was shown an error.")
+            if news["answers"]:
+                return 1000 * (time.perf_counter() - start)
+
+    async def click(self) -> float:
+        x, y = (self.rng.uniform(*bounds) for bounds in self.view)
+        return await self.act({"do": "press", "x": x, "y": y})
+
+
+@asynccontextmanager
+async def _joined(address: str, link: str, seed: int) -> AsyncIterator[_Student]:
+    options: dict[str, Any] = {"proxy": None, "max_size": None, "open_timeout": 120, "ping_interval": None}
+    base = address.replace("http", "ws")
+    async with connect(f"{base}/_stcore/stream", subprotocols=["streamlit"], **options) as script:  # type: ignore[list-item]
+        await script.send(BackMsg(rerun_script={"query_string": link}).SerializeToString())
+        data = ""
+        while not (message := ForwardMsg.FromString(await script.recv())).HasField("script_finished"):  # type: ignore[arg-type]
+            data = data or message.delta.new_element.bidi_component.json
+            if message.delta.new_element.HasField("exception"):
+                raise RuntimeError("A student's script failed.")
+        async with connect(f"{base}/_knnviz/stage", **options) as stage:
+            await stage.send(json.loads(data)["token"])
+            student = _Student(stage, seed)
+            await student.act()
+            yield student
+
+
+async def hold_class(address: str, link: str, students: int, seconds: int) -> tuple[float, list[float]]:
+    """All join at once; then each clicks once a second. Returns the ms until all had an answer, and the replies'."""
+    everyone, start, joined = asyncio.Barrier(students), time.perf_counter(), []
+
+    async def attend(seed: int) -> list[float]:
+        async with _joined(address, link, seed) as student:
+            joined.append(1000 * (time.perf_counter() - start))
+            await everyone.wait()
+            first, replies = time.perf_counter() + student.rng.random(), []
+            for second in range(seconds):
+                await asyncio.sleep(first + second - time.perf_counter())
+                replies.append(await student.click())
+            return replies
+
+    replies = await asyncio.gather(*map(attend, range(students)))
+    return max(joined), [reply for student in replies for reply in student]
+
+
+async def wander(address: str, steps: int, seed: int) -> None:
+    """Clicks, with a new k, metric or zoom at every tenth step."""
+    async with _joined(address, "data=wine", seed) as student:
+        rng = student.rng
+        for step in range(steps):
+            if step % 10:
+                await student.click()
+            else:
+                keys = {"k": str(rng.randint(1, 60)), "metric": rng.choice(["euclidean", "manhattan", "chebyshev"])}
+                await student.act({"do": "set", "keys": keys | {"view": f"{rng.random()},5,1,{9 + rng.random()}"}})
