@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 
 # Large tables queue apart, so that one of them cannot hold up a class on small ones; and scores apart from pictures.
 _POOLS = {(large, long): ThreadPoolExecutor(2, "knnviz") for large in (False, True) for long in (False, True)}
-_AHEAD = ThreadPoolExecutor(1, "knnviz")
+_AHEAD = {large: ThreadPoolExecutor(1, "knnviz") for large in (False, True)}
 _AT_LEISURE = ThreadPoolExecutor(1, "knnviz")
 _PROGRESS_INTERVAL = 0.25  # seconds
 _LONGEST_PAUSE = 0.25  # seconds for which work gives way at a time, so that it always goes on
@@ -65,10 +65,15 @@ class Job(Generic[Value]):
     share: float = 0.0
     dropped: bool = False
     future: Future[None] | None = None
+    make: Callable[[Progress], Value] | None = None  # only while it is queued, as it holds on to a whole world
 
     @property
     def running(self) -> bool:
         return self.value is None and self.error is None
+
+
+def _has_begun(job: Job[Any] | None) -> bool:
+    return bool(job and job.future and job.future.running())
 
 
 class Jobs:
@@ -85,41 +90,44 @@ class Jobs:
     ) -> Job[Value]:
         """Without `hurry`, small work queues for a single thread, so that a hundred such jobs hardly slow a click."""
         job: Job[Value] | None = self._asked.get(key) or self._earlier.pop(key, None)
-        if job is None and self.is_under_way(key):
+        if job is None and _has_begun(self._earlier.get(("ahead", key))):
             job = self._earlier.pop(("ahead", key))
-        if job is None:
-            job = Job(CACHE.peek(key))
-            if job.running and not (hurry or large):
-                job.future = _AT_LEISURE.submit(one_thread()(self._run), job, key, make, long)
-            elif job.running:
-                job.future = _POOLS[large, long].submit(self._run, job, key, make, long)
-        self._asked[key] = job
+        self._asked[key] = job = job or self._start(key, make, large, long, hurry)
         snapshot = replace(job)  # so that one render sees one state
         if snapshot.running and job.future:
             self._awaited.append(job.future)
-            if not long:
+            if hurry and not long:
                 self._urgent = {job.future, *(future for future in self._urgent if not future.done())}
         return snapshot
 
-    def is_under_way(self, key: Key) -> bool:
-        job = self._earlier.get(key) or self._earlier.get(("ahead", key))
-        return bool(job and job.future and job.future.running())
+    def _start(self, key: Key, make: Callable[[Progress], Value], large: bool, long: bool, hurry: bool) -> Job[Value]:
+        if (value := CACHE.peek(key)) is not None:
+            return Job(value)
+        job = Job(make=make)
+        if hurry or large:
+            job.future = _POOLS[large, long].submit(self._run, job, key, long)
+        else:
+            job.future = _AT_LEISURE.submit(one_thread()(self._run), job, key, long)
+        return job
 
-    def work_ahead(self, key: Key, make: Callable[[Progress], Value]) -> None:
+    def is_under_way(self, key: Key) -> bool:
+        return _has_begun(self._earlier.get(key) or self._earlier.get(("ahead", key)))
+
+    def work_ahead(self, key: Key, make: Callable[[Progress], Value], large: bool) -> None:
         """Cache what is likely to be asked for next. The screen does not wait for it."""
-        job: Job[Value] = self._earlier.pop(("ahead", key), Job())
+        job: Job[Value] = self._earlier.pop(("ahead", key), Job(make=make))
         self._asked["ahead", key] = job
 
         def run() -> None:
             time.sleep(_PAINTING)
-            self._run(job, key, make, long=False)
+            self._run(job, key, long=False)
 
-        job.future = job.future or _AHEAD.submit(run)
+        job.future = job.future or _AHEAD[large].submit(run)
 
     def end_render(self) -> list[Future[None]]:
         """Drop what the render just finished did not ask for. Returns what it had to do without."""
         for job in self._earlier.values():
-            job.dropped = True
+            job.dropped, job.make = True, None
             if job.future and not job.future.cancel():
                 self._dropped = {job.future, *(future for future in self._dropped if not future.done())}
         awaited, self._awaited, self._earlier, self._asked = self._awaited, [], self._asked, {}
@@ -130,8 +138,10 @@ class Jobs:
         self.end_render()
         wait(self._dropped)
 
-    def _run(self, job: Job[Value], key: Key, make: Callable[[Progress], Value], long: bool) -> None:
-        told = time.monotonic()
+    def _run(self, job: Job[Value], key: Key, long: bool) -> None:
+        make, job.make, told = job.make, None, time.monotonic()
+        if make is None:
+            return
 
         def report(share: float) -> None:
             nonlocal told

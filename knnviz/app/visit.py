@@ -15,6 +15,7 @@ from knnviz.app.lessons.library import Bookmark
 from knnviz.app.opening import open_link
 from knnviz.app.sources import File
 from knnviz.app.world import World
+from knnviz.core.virtual import MOST_HELD
 from knnviz.errors import InputError
 from knnviz.scene import KEYS, SERVED, UPLOAD, Scene
 
@@ -47,6 +48,7 @@ class Visit:
         self.destination: str | None = None  # a page that the stage wants opened
         self.bookmark = Bookmark()
         self.lesson_world: World | None = None
+        self.rival: World | None = None  # keeps a compared model alive, should it be too large for the cache
         self.stages: list[Jobs] = []  # the background work of each open socket
         self._left: dict[str, Scene] = {}  # how each dataset was left
         self.world = World(Scene.opening("iris"))
@@ -96,6 +98,7 @@ class Visit:
             for jobs in list(self.stages):
                 jobs.stop()
         self.world.unload(successor)
+        self.rival = None
 
     def show(self, world: World) -> None:
         self._left[self.world.scene.data] = self.world.scene
@@ -111,7 +114,8 @@ class Visit:
     def take_file(self, file: File, keys: dict[str, str] | None = None) -> None:
         """Open an upload, with the settings of the link that was waiting for it."""
         keys = (self.awaited or {}) if keys is None else keys
-        self.make_room(World(Scene(UPLOAD), file))
+        if len(file.content) > MOST_HELD:
+            self.make_room(World(Scene(UPLOAD), file))
         try:
             self._open(keys | {"data": UPLOAD}, file)
         except InputError as error:
@@ -132,7 +136,7 @@ class Visit:
         with self.lock:
             if self.world.scene.data == UPLOAD:
                 self.awaited, self.world = self.world.scene.keys(), World.of(Scene.opening("iris"))
-            self.upload = self.unread = self.queries = None
+            self.upload = self.unread = self.queries = self.rival = None
         memory.release_soon()
 
     def _file_for(self, data: str) -> File | None:

@@ -6,7 +6,6 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from knnviz import links
 from knnviz.app import sources
 from knnviz.app.cache import CACHE, Key
 from knnviz.app.query import read_number, read_query, spell_query
@@ -102,10 +101,13 @@ class World:
                     known[name] = f"{read_number(name, known[name]) * units[1] ** power:.12g}"
         return known
 
+    @property
+    def is_free_to_move(self) -> bool:
+        """Whether another query would leave the model as it is, and need no snapping."""
+        return self.scene.row is None and not self.scene.replay and self.scene.metric != "hamming"
+
     def moved(self, query: Floats) -> "World":
-        """`changed`, for the query alone. A drag does this in every frame, so all that can carry over does."""
-        if self.scene.row is not None or self.scene.metric == "hamming":
-            return self.changed({"q": links.join(self.spell(query))})
+        """`changed`, for a query that is free to move. A drag does this in every frame, so all else carries over."""
         world = World(replace(self.scene, q=tuple(self.spell(query))), self.file)
         vars(world).update((name, vars(self)[name]) for name in _OF_THE_MODEL if name in vars(self))
         world.explanation  # noqa: B018

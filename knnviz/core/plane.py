@@ -86,7 +86,7 @@ class Plane:
         """An index that answers for this plane, and how queries are placed for it."""
         engine = self.engine
         cut = engine.space.slice(self.axes, self.through)
-        if cut.reduce is None:
+        if cut.reduce is None and isinstance(engine.index.points, np.ndarray):
             return engine.index, cut
-        points = map_rows(cut.reduce, engine.index.points)
+        points = map_rows(cut.reduce or np.asarray, engine.index.points)
         return engine.index_of(engine.index.per_row(points), cut.norm), cut

@@ -30,6 +30,7 @@ def screen(monkeypatch):
     """On a table that counts as huge, and is too large for the cache."""
     monkeypatch.setattr("knnviz.core.virtual.MOST_HELD", 100)
     monkeypatch.setattr("knnviz.app.world.MOST_HELD", 100)
+    monkeypatch.setattr("knnviz.app.visit.MOST_HELD", 100)
     monkeypatch.setattr(CACHE, "budget", 0)
     screen = Screen(Visit({}), Jobs(lambda: None))
     screen.visit.stages.append(screen.jobs)
@@ -43,6 +44,7 @@ CHANGES = {
     "metric": lambda screen: screen.change(metric="manhattan"),
     "features": lambda screen: screen.change(features="x0,x1,x2"),
     "edit": lambda screen: PAGES["explore"].actions["press"](screen, x=0.0, y=0.0),
+    "click": lambda screen: PAGES["explore"].actions["press"](screen, x=0.0, y=0.0),
     "reading": lambda screen: screen.visit.reread('{"features":["x0","x1"]}'),
     "upload": lambda screen: screen.visit.take_file(file()),
 }
@@ -51,10 +53,11 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.parametrize("page", ["explore", "choose-k", "distances", "data"])
 def test_the_old_model_is_gone_before_the_next_is_fitted(screen, page, change, monkeypatch):
-    screen.change(compare="1", vs_metric="cosine", tool="add")
+    screen.change(compare="1", vs_metric="cosine", tool="add" * (change == "edit"), row="7")
     finished(screen, page)
-    screen.held, old, alive, fit = None, weakref.ref(screen.world.engine), [], worlds.Engine
-    monkeypatch.setattr(worlds, "Engine", lambda *given: alive.append(old() is not None) or fit(*given))
+    old = weakref.WeakSet(world.engine for world in (screen.world, screen.visit.rival) if world)
+    alive, fit = [], worlds.Engine
+    monkeypatch.setattr(worlds, "Engine", lambda *given: alive.append(len(old)) or fit(*given))
     CHANGES[change](screen)
     assert alive
     assert not any(alive)
@@ -79,11 +82,25 @@ def test_dropped_work_has_let_go_once_it_is_stopped(screen):
     assert not held
 
 
+def test_dropped_work_lets_go_while_it_is_still_queued(screen):
+    go_on, other = threading.Event(), Jobs(lambda: None)
+    other.work_ahead(("in the way",), lambda _: go_on.wait(), large=False)
+    try:
+        held = weakref.WeakSet([make := lambda _: "done"])
+        screen.work_ahead(("queued",), make)
+        del make
+        screen.jobs.end_render()
+        screen.jobs.stop()
+        assert not held
+    finally:
+        go_on.set()
+
+
 def test_a_refused_change_leaves_a_huge_table_as_it_was(screen):
     before = finished(screen, "explore")
     with pytest.raises(InputError, match="no feature"):
         screen.change(features="x0,nothing")
-    screen.visit.take_file(File("empty.csv", b""))
+    screen.visit.take_file(File("one column.csv", b"1\n" * 500))
     assert finished(screen, "explore") == before
 
 

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from knnviz import links
 from knnviz.app import exports, snippets
 from knnviz.app.jobs import Job, Jobs, right_of_way
 from knnviz.app.pages import PAGES
@@ -15,7 +16,7 @@ from knnviz.app.sources import File
 from knnviz.app.stage.screen import ON_EVERY_PAGE, Screen
 from knnviz.app.tables_panel import predictions
 from knnviz.app.visit import Visit
-from knnviz.app.world import World
+from knnviz.app.world import _OF_THE_MODEL, World
 from knnviz.core.metrics import METRICS
 from knnviz.errors import InputError
 from knnviz.figures.contrast import Contrast
@@ -79,7 +80,7 @@ def test_moving_k_within_the_usual_range_never_searches_again(monkeypatch):
 @pytest.mark.parametrize(("steps", "painted_ahead"), [((6,), 7), ((4,), 3), ((6, 5), 4), ((20,), None)])
 def test_a_step_of_k_paints_the_next_step_ahead(steps, painted_ahead):
     screen, ahead = Screen(Visit({"data": "iris"}), Jobs(lambda: None)), {}
-    screen.jobs.work_ahead = lambda key, make: ahead.update(regions=make(lambda _: None))
+    screen.jobs.work_ahead = lambda key, make, _: ahead.update(regions=make(lambda _: None))
     for k in steps:
         screen.change(k=str(k))
     finished(screen, "explore")
@@ -93,7 +94,7 @@ def test_a_step_of_k_paints_the_next_step_ahead(steps, painted_ahead):
 @pytest.mark.parametrize(("k", "painted_ahead"), [(5, [6, 4]), (1, [2]), (150, [144])])
 def test_reaching_for_the_slider_paints_both_steps_ahead(k, painted_ahead):
     screen, ahead = Screen(Visit({"data": "iris", "k": str(k)}), Jobs(lambda: None)), []
-    screen.jobs.work_ahead = lambda key, _: ahead.append(key[-4])
+    screen.jobs.work_ahead = lambda key, *_: ahead.append(key[-4])
     finished(screen, "explore")
     assert not ahead
     ON_EVERY_PAGE["reach"](screen)
@@ -109,7 +110,7 @@ def test_work_that_was_begun_ahead_is_not_begun_again():
         go_on.wait()
         return progress(0.5) or "done"
 
-    jobs.work_ahead(("begun",), make)
+    jobs.work_ahead(("begun",), make, large=False)
     jobs.end_render()
     begun.acquire()
     jobs.ask(("begun",), make, large=False)
@@ -138,6 +139,27 @@ def test_background_work_is_delayed_but_never_blocked_by_clicks():
         jobs.ask(("patient",), lambda progress: progress(0.5) or "done", large=False)
         assert not wait(jobs.end_render(), timeout=30).not_done
     assert jobs.ask(("patient",), None, large=False).value == "done"
+
+
+def test_a_score_does_not_give_way_to_work_at_leisure(monkeypatch):
+    jobs, go_on, given_way = Jobs(lambda: None), threading.Event(), []
+    monkeypatch.setattr("knnviz.app.jobs.wait", lambda futures, _: given_way.extend(futures))
+    jobs.ask(("at leisure",), lambda _: go_on.wait(), large=False, hurry=False)
+    jobs.ask(("a score",), lambda progress: progress(0.5) or go_on.set() or "done", large=False, long=True)
+    assert not wait(jobs.end_render(), timeout=30).not_done
+    assert not given_way
+
+
+@pytest.mark.parametrize("link", ["data=iris", "data=car", "data=mpg&view=0,300,0,6000", "data=penguins&junk=1"])
+def test_a_moved_query_shows_what_a_changed_one_does(link):
+    moved, changed = (Screen(Visit(dict(parse_qsl(link))), Jobs(lambda: None)) for _ in range(2))
+    finished(moved, "explore")
+    query = moved.world.examples.rows[17]
+    moved.world = moved.world.moved(query)
+    changed.change(q=links.join(changed.world.spell(query)))
+    assert set(_OF_THE_MODEL) <= vars(World).keys()
+    assert moved.world.scene == changed.world.scene
+    assert (finished(moved, "explore"), moved.layers) == (finished(changed, "explore"), changed.layers)
 
 
 def test_work_that_is_no_longer_asked_for_is_dropped():

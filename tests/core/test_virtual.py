@@ -56,6 +56,16 @@ def test_a_borrowed_table_gives_the_answers_of_a_copy(settings, flaw):
         assert ours == pytest.approx(theirs, rel=1e-9)
 
 
+@pytest.mark.parametrize("metric", METRICS)
+def test_a_borrowed_table_with_no_hidden_feature_paints_alike(metric):
+    table, y = random_table(3, 400, 2)
+    engines = (
+        Engine(Examples.encode(pd.DataFrame(table), y, True, borrow), Settings(metric)) for borrow in (True, False)
+    )
+    line = np.linspace(-1, 1, 20)
+    assert np.array_equal(*(paint(Plane.of(engine, [0, 1]), line, line, 5) for engine in engines))
+
+
 def test_a_borrowed_table_names_a_number_that_is_too_large():
     X = pd.DataFrame(np.ones((400, 20))).add_prefix("x")
     X.loc[7, "x13"] = 1e200

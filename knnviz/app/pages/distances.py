@@ -66,7 +66,7 @@ def _render_contrast(screen: Screen) -> str:
         contrast = _contrast(world, rival)
     except InputError as error:
         return render("contrast", world=world, rival=rival, problem=str(error))
-    screen.held = rival
+    screen.visit.rival = rival
     if "main" in screen.sizes:
         window = pointing.main_window(screen)
         drawing.draw_points(screen, "main", window)

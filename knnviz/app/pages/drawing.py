@@ -71,7 +71,7 @@ def draw_regions(screen: Screen, plot: str, window: Window, k: int, next_ks: Seq
         CACHE.get(shared_key, lambda: painted)
     screen.layers[f"{plot}.regions"] = "[]" if full.error else full.value or stand_in or draft.value or None
     for next_k in next_ks if full.value else ():
-        screen.jobs.work_ahead(*painting(next_k))
+        screen.work_ahead(*painting(next_k))
 
 
 def _next_ks(screen: Screen) -> list[int]:

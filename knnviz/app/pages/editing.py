@@ -92,5 +92,6 @@ def _commit(screen: Screen, edits: tuple[Edit, ...]) -> None:
     if len(edits) > MOST_EDITS:
         raise InputError(f"A scene holds {MOST_EDITS:,} edits at most. Download the points and upload them to go on.")
     world = screen.world if screen.world.is_empty or screen.world.scene.data == BLANK else pointing.pinned(screen)
-    screen.visit.make_room(World(replace(world.scene, edits=edits), world.file))
+    if screen.page != "lessons":
+        screen.visit.make_room(World(replace(world.scene, edits=edits), world.file))
     screen.world = world.edited(edits)

@@ -44,10 +44,16 @@ def _with_view(world: World, window: Window) -> World:
 
 def place(screen: Screen, x: float, y: float) -> None:
     window = main_window(screen)
-    world = screen.world.moved(query_at(screen.world, window, (x, y)))
-    if not np.array_equal(world.window(window.size).view, window.view):  # the plot must not move under the pointer
-        world = World.of(_with_view(world, window).scene, world.file)
-    screen.world = world
+    _move(screen, query_at(screen.world, window, (x, y)))
+    if not np.array_equal(main_window(screen).view, window.view):  # the plot must not move under the pointer
+        screen.world = World.of(_with_view(screen.world, window).scene, screen.world.file)
+
+
+def _move(screen: Screen, query: Floats) -> None:
+    if screen.world.is_free_to_move:
+        screen.world = screen.world.moved(query)
+    else:
+        screen.change(q=links.join(screen.world.spell(query)))
 
 
 def press(screen: Screen, x: float, y: float) -> None:
@@ -71,7 +77,7 @@ def nudge(screen: Screen, step: list[int], far: bool) -> None:
             query[feature] = tidy(value + step[axis] * stride * (10 if far else 1), window.pixel[axis])
         elif len(beyond := stops[(stops - value) * step[axis] > 0]):
             query[feature] = beyond[0 if step[axis] > 0 else -1]
-    screen.world = screen.world.moved(query)
+    _move(screen, query)
 
 
 def type_value(screen: Screen, feature: int, value: str) -> None:

@@ -124,7 +124,7 @@ class Channel:
             start = time.thread_time()
             for message in messages:
                 self._act(message)
-            screen.layers, screen.held, _held_meanwhile = {}, None, screen.held
+            screen.layers, visit.rival, _kept_until_rendered = {}, None, visit.rival
             try:
                 with as_input_errors():
                     html = render("awaiting") if self._awaits_file else self._pages[screen.page].render(screen)

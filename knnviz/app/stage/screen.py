@@ -30,7 +30,6 @@ class Screen:
     page: str = "explore"
     sizes: dict[str, tuple[int, int]] = field(default_factory=dict)  # of each plot's inside, in pixels
     hover: tuple[float, float] | None = None
-    held: object = None  # what the last render needs kept alive, should it be too large for the cache
     grip: Any = None  # what a drag holds on to; only while there is one does the browser report its release
     earlier_k: int | None = None  # k before the latest change
     reaching: bool = False  # whether the pointer or the focus has gone to the k slider since
@@ -57,9 +56,15 @@ class Screen:
         self.world = (self.world if self.page == "lessons" else self.visit).changed(keys)
 
     def ask(self, key: Key, make: Callable[[Progress], Value], long: bool = False, hurry: bool = True) -> Job[Value]:
+        return self.jobs.ask(key, make, self._is_large(long), long, hurry)
+
+    def work_ahead(self, key: Key, make: Callable[[Progress], Value]) -> None:
+        self.jobs.work_ahead(key, make, self._is_large())
+
+    def _is_large(self, long: bool = False) -> bool:
         examples = self.world.examples
         passes = max(self.world.scene.protocol.fold_count(len(examples)) / 10, 1) if long else 1
-        return self.jobs.ask(key, make, examples.rows.size * passes > LARGE_CELLS, long, hurry)
+        return examples.rows.size * passes > LARGE_CELLS
 
     def frame(self, plot: str, frame: Frame, subject: Key = ()) -> None:
         """When the `subject` changes, the browser drops the plot's old layers instead of waiting for the new."""
