@@ -8,12 +8,12 @@ from typing import Literal, Protocol
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats
-from knnviz.core.norms import Norm
+from knnviz.core.norms import Norm, lp_length
 from knnviz.core.parallel import BLOCK_CELLS, IMPORTING, blocks, derive, map_rows, parallel_map, row_blocks
 from knnviz.core.virtual import Matrix
 
 _EPSILON = float(np.finfo(np.float32).eps)
-_CELLS = 2**22  # of one matrix
+_CELLS = 2**21  # of one matrix, which should stay in the cache
 _LARGEST = 1e30  # of a power that float32 is trusted with, and the inverse of the smallest
 _LOOPS: dict[float, Literal["cityblock", "euclidean", "chebyshev"]] = {
     1: "cityblock",
@@ -48,7 +48,7 @@ class Product:
 
     def __init__(self, points: Matrix, by_query: bool) -> None:
         rows, coordinates = points.shape
-        self.block = max(min(_CELLS // rows, 2**31 // points.size), min(32, 2**24 // rows), 1)
+        self.block = max(min(_CELLS // 2 // rows, 2**31 // points.size), min(32, 2**24 // rows), 1)
         self._centre, self._by_query = _centre(points), by_query
         self._discount = 1 - (coordinates + 8) * _EPSILON
         self._factors = map_rows(lambda part: self._factors_of(part - self._centre, 1, -2), points)
@@ -72,7 +72,6 @@ class Gaps:
         self.p, self._centre = p, _centre(points)
         self._is_plain = p in (1, np.inf)
         self.block = max(min(_CELLS // len(points), (2**27 if self._is_plain else 2**24) // points.size), 1)
-        self._combine = np.maximum if p == np.inf else np.add
         self._parts = blocks(len(points), max(BLOCK_CELLS // points.shape[1], 1024))
         self._columns = parallel_map(
             lambda part: np.ascontiguousarray((points[part] - self._centre).T, np.float32), self._parts
@@ -84,26 +83,28 @@ class Gaps:
         # Rounding a point moves a gap by no more than rounding the query and the gap would.
         slack = 2 * _EPSILON * np.abs(centred) + 1e-7 / _LARGEST
         totals = np.empty((len(queries), self._parts[-1].stop), np.float32)
+        ones = np.ones(queries.shape[1], np.float32)
 
+        @np.errstate(divide="ignore")
         def measure(at: int) -> None:
+            np.setbufsize(512)  # or else NumPy copies what it broadcasts; `errstate` puts the size back
             for batch in blocks(len(queries), BLOCK_CELLS // self._columns[at].size):
                 terms = self._columns[at] - centred[batch, :, None]
                 np.abs(terms, out=terms)
                 if not self._is_plain:
                     self._raise(terms, slack[batch, :, None])
-                self._combine.reduce(terms, axis=1, out=totals[batch, self._parts[at]])
+                totals[batch, self._parts[at]] = terms.max(axis=1) if self.p == np.inf else ones @ terms
 
         parallel_map(measure, range(len(self._parts)))
         totals *= np.float32(1 - (queries.shape[1] + (4 if self._is_plain else 500)) * _EPSILON)
-        totals -= self._combine.reduce(slack, axis=1, keepdims=True) if self._is_plain else queries.shape[1] / _LARGEST
+        totals -= lp_length(slack, self.p)[:, None] if self._is_plain else queries.shape[1] / _LARGEST
         return totals
 
     def _raise(self, gaps: Array, slack: Array) -> None:
         """In place. exp(p log gap) is four times as fast as a power."""
         gaps -= slack
         np.maximum(gaps, 0, out=gaps)
-        with np.errstate(divide="ignore"):
-            np.log(gaps, out=gaps)
+        np.log(gaps, out=gaps)
         gaps *= np.float32(self.p)
         np.exp(gaps, out=gaps)
 
