@@ -88,7 +88,7 @@ class Gaps:
         @np.errstate(divide="ignore")
         def measure(at: int) -> None:
             np.setbufsize(512)  # or else NumPy copies what it broadcasts; `errstate` puts the size back
-            for batch in blocks(len(queries), BLOCK_CELLS // self._columns[at].size):
+            for batch in blocks(len(queries), 2 * BLOCK_CELLS // self._columns[at].size):
                 terms = self._columns[at] - centred[batch, :, None]
                 np.abs(terms, out=terms)
                 if not self._is_plain:
