@@ -11,7 +11,7 @@ from knnviz.app import sidebar, stage, tables_panel
 from knnviz.app.pages import PAGES
 from knnviz.app.stage import channel, markup
 from knnviz.app.stage.bundle import LOGO
-from knnviz.app.visit import Visit
+from knnviz.app.visit import VISITS, Visit
 from knnviz.core.parallel import IMPORTING
 
 
@@ -48,6 +48,9 @@ def warm_up() -> None:
     Visit({})
     markup.prepare("explore", "answer", "pieces", "editing", "notices")
     gc.freeze()  # later collections need not walk the libraries' objects, which takes 100 ms
-    time.sleep(3)  # the first picture needs no SciPy, but the first change of metric does
+    # The first picture needs no SciPy, but a change of metric may. A class had better load it before the clicks begin.
+    deadline = time.monotonic() + 3
+    while len(VISITS) < 3 and time.monotonic() < deadline:
+        time.sleep(0.05)
     with IMPORTING:
         import scipy.spatial  # noqa: F401
