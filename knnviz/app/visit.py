@@ -86,13 +86,12 @@ class Visit:
 
     def changed(self, keys: Mapping[str, str]) -> World:
         """`World.changed`, with room made for it."""
-        if self.world.is_huge:
-            self.make_room(World(self.world.scene.changed(keys), self.world.file))
+        self.make_room(World(self.world.scene.changed(keys), self.world.file))
         return self.world.changed(keys)
 
     def make_room(self, successor: World) -> None:
         """A huge table's model, and the work on it, go before the next model comes. Both would not fit."""
-        if successor.model_key == self.world.model_key or not self.world.is_huge:
+        if not self.world.is_huge or successor.model_key == self.world.model_key:
             return
         if successor.settings_key != self.world.settings_key:  # otherwise the score still holds
             for jobs in list(self.stages):

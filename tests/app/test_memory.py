@@ -104,6 +104,12 @@ def test_a_refused_change_leaves_a_huge_table_as_it_was(screen):
     assert finished(screen, "explore") == before
 
 
+def test_making_room_does_not_trip_on_an_empty_canvas_whose_settings_clash():
+    visit = Visit({"data": "blank", "metric": "dot", "weights": "distance"})
+    visit.pick("iris")
+    assert visit.world.scene.data == "iris"
+
+
 def test_taking_a_row_as_the_query_keeps_the_score(screen, monkeypatch):
     finished(screen, "explore")
     monkeypatch.setattr(worlds, "validate", None)
