@@ -76,6 +76,10 @@ def _has_begun(job: Job[Any] | None) -> bool:
     return bool(job and job.future and job.future.running())
 
 
+def _unfinished(futures: set[Future[None]]) -> set[Future[None]]:
+    return {future for future in futures if not future.done()}
+
+
 class Jobs:
     def __init__(self, on_news: Callable[[], None]) -> None:
         self.on_news = on_news
@@ -97,7 +101,7 @@ class Jobs:
         if snapshot.running and job.future:
             self._awaited.append(job.future)
             if hurry and not long:
-                self._urgent = {job.future, *(future for future in self._urgent if not future.done())}
+                self._urgent = _unfinished(self._urgent) | {job.future}
         return snapshot
 
     def _start(self, key: Key, make: Callable[[Progress], Value], large: bool, long: bool, hurry: bool) -> Job[Value]:
@@ -129,7 +133,7 @@ class Jobs:
         for job in self._earlier.values():
             job.dropped, job.make = True, None
             if job.future and not job.future.cancel():
-                self._dropped = {job.future, *(future for future in self._dropped if not future.done())}
+                self._dropped = _unfinished(self._dropped) | {job.future}
         awaited, self._awaited, self._earlier, self._asked = self._awaited, [], self._asked, {}
         return awaited
 

@@ -47,7 +47,7 @@ class Dial(NamedTuple):
 
     @property
     def stop(self) -> int:
-        return self.stops.index(self.k) if self.k in self.stops else int(np.abs(np.array(self.stops) - self.k).argmin())
+        return int(np.abs(np.array(self.stops) - self.k).argmin())
 
     @property
     def has_ties(self) -> bool:

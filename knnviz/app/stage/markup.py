@@ -20,7 +20,7 @@ def _with_powers(formula: str) -> Markup:
     return Markup(re.sub(r"\^(?:\((.+?)\)|([\d.]+))", r"<sup>\1\2</sup>", str(escape(formula))))
 
 
-# These pieces recur by the dozen on every pointer move. As macros, they would take half of a template's time.
+# These pieces recur by the dozen on every pointer move. A call of a macro is far slower than one of these.
 
 
 def _swatch(style: Style) -> Markup:
