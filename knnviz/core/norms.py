@@ -85,6 +85,9 @@ class Norm:
     def distances(self, lengths: Floats) -> Floats:
         return lengths if self.shift is None else lengths**2 / 2 + self.shift
 
+    def lengths(self, distances: Floats) -> Floats:
+        return distances if self.shift is None else np.sqrt(2 * (distances - self.shift))
+
     def call(self, points: Floats, query: Floats) -> Floats:
         assert self.function
         distances = np.asarray(self.function(points, query), float)

@@ -26,6 +26,14 @@ def test_the_kth_smallest_counts_copies(rows, width):
         assert kth_smallest(values, counts, k)[:30].tolist() == [copies[k - 1] for copies in padded]
 
 
+def test_each_row_may_have_a_k_of_its_own():
+    rng = np.random.default_rng(3)
+    values, ks = rng.random((50, 12)), rng.integers(1, 15, 50)
+    expected = np.sort(np.pad(values, ((0, 0), (0, 2)), constant_values=np.inf))[np.arange(50), ks - 1]
+    assert np.array_equal(kth_smallest(values, None, ks), expected)
+    assert np.array_equal(kth_smallest(values, np.ones((50, 12), int), ks), expected)
+
+
 @pytest.mark.parametrize("shape", [(1, 5), (4, 300), (300, 4)])
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_shortcuts_equal_numpys_own_functions(shape, order):

@@ -139,6 +139,23 @@ def test_long_lists_are_handed_down_to_smaller_tiles(weights, settings):
     assert_paint_equals_predict(KNNClassifier(weights=weights, **settings).fit(X, y), [0, 1], X[0], (97, 83))
 
 
+@pytest.mark.parametrize("k", [24, 130, 599, 600])
+@pytest.mark.parametrize("levels", [None, 9])
+def test_seats_that_never_change_count_as_they_would_one_by_one(levels, k):
+    X, y = random_table(18, 600, 2, levels)
+    y = np.where(np.arange(600) % 4, np.argsort(np.argsort(X[:, 0])) // 200, y % 3)  # stripes, with noise
+    for model in (KNNClassifier(k), KNNClassifier(k, "chebyshev", ties="first"), KNNRegressor(k, "manhattan")):
+        assert_paint_equals_predict(model.fit(X, y), [0, 1], X[0], (90, 70))
+    pixels, queries = pixels_and_queries(model := KNNClassifier(k).fit(X, y), [0, 1], X[0], (90, 70))
+    shares = np.sort(model.predict_proba(queries))
+    np.testing.assert_allclose(paint_margins(*pixels).ravel(), shares[:, -1] - shares[:, -2], atol=1e-9)
+
+
+def test_the_mean_of_many_equal_values_is_exactly_theirs_at_every_pixel():
+    X, _ = random_table(19, 500, 2)
+    assert (decision_regions(KNNRegressor(170).fit(X, np.full(500, 0.1)), resolution=90).values == 0.1).all()
+
+
 def test_timestamps_on_an_axis_and_descending_bounds():
     X, y = random_table(16, 100, 2, 30)
     X = X * 10 + [1.7e9, 0]

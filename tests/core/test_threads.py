@@ -126,7 +126,7 @@ def test_threads_that_first_need_scipy_together_all_get_it():
 import sys, threading
 from concurrent.futures import ThreadPoolExecutor
 import numpy as np, knnviz
-X, y = np.random.default_rng(0).normal(size=(5000, 2)), np.arange(5000) % 3
+X, y = np.random.default_rng(0).normal(size=(200_000, 2)), np.arange(200_000) % 3
 together = threading.Barrier(4)
 def predict(metric):
     model = knnviz.KNNClassifier(1, metric).fit(X, y)

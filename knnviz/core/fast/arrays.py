@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from knnviz.core.arrays import Array, Floats, Ints
+from knnviz.core.arrays import Array, Bools, Floats, Ints
 from knnviz.core.fast.threads import parallel_map, row_blocks
 
 
@@ -34,6 +34,13 @@ def take_rows(matrix: Array, rows: Ints) -> Array:
     return matrix.T.take(rows, axis=1).T if matrix.flags.f_contiguous else matrix[rows]
 
 
+def gather(points: Floats, entries: Ints) -> Floats:
+    """`points[entries]`, with the longer axis of `entries` innermost."""
+    if len(entries) > entries.shape[1]:
+        return points.take(entries.T, axis=0).swapaxes(0, 1)
+    return points.take(entries, axis=0)
+
+
 def flatten_alike(first: Array, second: Array) -> tuple[Array, Array]:
     """Two matrices of one shape, flattened in the order that suits the second."""
     return (first.T.ravel(), second.T.ravel()) if second.flags.f_contiguous else (first.ravel(), second.ravel())
@@ -48,6 +55,11 @@ def accumulate(layers: Array) -> Array:
     return layers
 
 
+def count_rows(marked: Bools) -> Array:
+    """`marked.sum(axis=1)`, in the narrowest type that holds it."""
+    return np.asarray(marked.view(np.uint8).sum(axis=1, dtype=np.min_scalar_type(marked.shape[1])))
+
+
 def column_ranges(rows: Floats) -> tuple[Floats, Floats]:
     """Each column's lowest and highest value, NaN aside; 0 where it has none."""
 
@@ -60,37 +72,37 @@ def column_ranges(rows: Floats) -> tuple[Floats, Floats]:
     return np.fmin.reduce(found), np.fmax.reduce(found)
 
 
-def kth_smallest(values: Floats, counts: Ints | None, k: int) -> Floats:
+def kth_smallest(values: Floats, counts: Ints | None, k: Ints | int) -> Floats:
     """Of each row, where a value stands for `counts` copies; infinite when there are fewer than k."""
     if counts is not None:
         order = lengthwise(values.argsort(axis=1))
         too_few = (accumulate(pick(counts, order).T) < k).sum(axis=0)
         last = np.minimum(too_few, values.shape[1] - 1)
         return np.where(too_few == last, pick(values, pick(order, last[:, None]))[:, 0], np.inf)
-    if k > values.shape[1]:
-        return np.full(len(values), np.inf)
-    from_top = values.shape[1] - k + 1
-    if min(k, from_top) * values.shape[1] <= 48 and len(values) >= 2048:
-        return (
-            _ranked(values, k, np.minimum, np.maximum)
-            if k < from_top
-            else _ranked(values, from_top, np.maximum, np.minimum)
-        )
-    copy = values.copy()
-    copy.partition(k - 1, axis=1)
-    return copy[:, k - 1].copy()
+    rank, (rows, width) = int(np.max(k)), values.shape
+    padding = rank - int(np.min(k))
+    if rank > width + padding:
+        return np.full(rows, np.inf)
+    if not padding and min(rank, width - rank + 1) <= 7 and rows >= 512 and values.flags.f_contiguous:
+        return _by_insertion(values, rank)
+    copy = np.empty((rows, width + padding))
+    copy[:, :width] = values
+    if padding:  # each row has a k of its own: what comes before the values moves them all to one rank
+        copy[:, width:] = np.where(np.arange(padding) < np.reshape(rank - k, (-1, 1)), -np.inf, np.inf)
+    copy.partition(rank - 1, axis=1)
+    return copy[:, rank - 1].copy()
 
 
-def _ranked(values: Floats, rank: int, better: np.ufunc, worse: np.ufunc) -> Floats:
-    """An insertion sort of all rows at once, which keeps only the best few. It beats `partition` on short rows."""
-    best: list[Floats] = []
-    for column in values.T:
-        for place, held in enumerate(best):
-            best[place] = better(held, column)
-            if place + 1 < rank:
-                column = worse(held, column)
-        best = [*best, column][:rank]
-    return best[-1]
+def _by_insertion(values: Floats, k: int) -> Floats:
+    """An insertion sort of all rows at once, of only those places that can still reach the k-th."""
+    rows, width = values.shape
+    ranked = np.full((k + 1, rows), np.inf)
+    ranked[0] = -np.inf
+    for seen, column in enumerate(values.T, 1):
+        first, last = max(k - (width - seen), 1), min(seen, k)
+        places = ranked[first : last + 1]
+        np.minimum(places, np.maximum(ranked[first - 1 : last], column), out=places)
+    return np.asarray(ranked[k])
 
 
 def smallest(matrix: Array, count: int) -> tuple[Ints, Floats]:

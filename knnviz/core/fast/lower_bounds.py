@@ -1,4 +1,4 @@
-"""Quick lower bounds on all lengths between queries and points, in float32.
+"""Quick lower bounds on all lengths between queries and points, in float32 where that is precise enough.
 
 They are lowered by the most that their rounding can add, so a shortlist made from them cannot lose a neighbour.
 """
@@ -9,7 +9,6 @@ from knnviz.core.arrays import Array, Floats
 from knnviz.core.fast.threads import BLOCK_CELLS, blocks, map_rows, parallel_map, row_blocks
 from knnviz.core.norms import Norm, lp_length
 
-_EPSILON = float(np.finfo(np.float32).eps)
 _CELLS = 2**21  # of one matrix, which should stay in the cache
 _LARGEST = 1e30  # of a power that float32 is trusted with, and the inverse of the smallest
 
@@ -18,6 +17,7 @@ class LowerBound:
     """It measures in a `unit` that keeps the points within float32, from a centre that no outlier can drag away."""
 
     block: int  # how many queries to take at once
+    far = 3e3  # a gap this many times the usual one parts clusters
 
     def __init__(self, points: Floats, p: float, beside_categories: bool = False) -> None:
         self.p = p if p <= 16 else np.inf  # lengths only shrink as p grows
@@ -27,6 +27,11 @@ class LowerBound:
         self.unit = span if digits > 20 or (digits < -20 and not beside_categories) else 1.0
         sample = np.sort(points[:: len(points) // 32 + 1], axis=0)
         self._centre, self._beside_categories = sample[len(sample) // 2], beside_categories
+        # Between clusters that lie far apart, float32 would blur all that tells neighbours from other rows.
+        gaps = np.sort(np.diff(sample, axis=0), axis=None)
+        usual_gap = gaps[(len(gaps) + np.count_nonzero(gaps == 0) - 1) // 2] if len(gaps) else 0
+        self.floats: type[np.floating] = np.float64 if gaps.max(initial=0) > self.far * usual_gap else np.float32
+        self._epsilon = max(float(np.finfo(self.floats).eps), 1e-15)  # float64 has more steps that round
 
     def powers(self, queries: Floats) -> Array:
         """(queries, points): at most the p-th power of each length; at p = ∞, at most the length."""
@@ -41,8 +46,8 @@ class LowerBound:
         return centred if self.unit == 1 else centred / self.unit
 
     def slack(self, centred: Array) -> Array:
-        """How far float32 may move a query's gaps. Rounding a point does no more than rounding query and gap would."""
-        return np.asarray(2 * _EPSILON * np.abs(centred) + 1e-7 / _LARGEST)
+        """How far rounding may move a query's gaps. Rounding a point does no more than rounding query and gap would."""
+        return np.asarray(2 * self._epsilon * np.abs(centred) + 1e-7 / _LARGEST)
 
     def length(self, powers: Floats) -> Floats:
         return self.unit * (powers if self.p == np.inf else powers ** (1 / self.p))
@@ -55,13 +60,13 @@ def lower_bound(points: Floats, norm: Norm, beside_categories: bool = False) -> 
 
 
 class Product(LowerBound):
-    """Euclidean: |x - q|² = |x|² - 2 x·q + |q|², in one float32 matrix product."""
+    """Euclidean: |x - q|² = |x|² - 2 x·q + |q|², in one matrix product."""
 
     def __init__(self, points: Floats, p: float, beside_categories: bool) -> None:
         super().__init__(points, p, beside_categories)
         rows, coordinates = points.shape
         self.block = max(min(_CELLS // 2 // rows, 2**29 // points.size), min(32, 2**24 // rows), 1)
-        self._discount = 1 - (coordinates + 8) * _EPSILON
+        self._discount = 1 - (coordinates + 8) * self._epsilon
         self._factors = map_rows(lambda part: self._factors_of(self.centred(part), 1, -2), points)
 
     def powers(self, queries: Floats) -> Array:
@@ -70,14 +75,16 @@ class Product(LowerBound):
         return powers
 
     def _factors_of(self, centred: Floats, multiple: int, square_at: int) -> Array:
-        factors = np.ones((len(centred), centred.shape[1] + 2), np.float32)
+        factors = np.ones((len(centred), centred.shape[1] + 2), self.floats)
         np.multiply(centred, multiple, out=factors[:, :-2], casting="same_kind")
         factors[:, square_at] = self._discount * np.einsum("ij,ij->i", centred, centred) - 1 / _LARGEST
         return factors
 
 
 class Gaps(LowerBound):
-    """Any other p, in float32, gap by gap."""
+    """Any other p, gap by gap."""
+
+    far = 1e7  # nothing is squared, and with many coordinates even neighbours are far apart
 
     def __init__(self, points: Floats, p: float, beside_categories: bool) -> None:
         super().__init__(points, p, beside_categories)
@@ -85,14 +92,14 @@ class Gaps(LowerBound):
         self.block = max(min(_CELLS // len(points), (2**25 if self._is_plain else 2**22) // points.size), 1)
         self._parts = blocks(len(points), max(BLOCK_CELLS // points.shape[1], 1024))
         self._columns = parallel_map(
-            lambda part: np.ascontiguousarray(self.centred(points[part]).T, np.float32), self._parts
+            lambda part: np.ascontiguousarray(self.centred(points[part]).T, self.floats), self._parts
         )
 
     def powers(self, queries: Floats) -> Array:
-        centred = self.centred(queries, clip=True).astype(np.float32)
+        centred = self.centred(queries, clip=True).astype(self.floats)
         slack = self.slack(centred)
-        totals = np.empty((len(queries), self._parts[-1].stop), np.float32)
-        ones = np.ones(queries.shape[1], np.float32)
+        totals = np.empty((len(queries), self._parts[-1].stop), self.floats)
+        ones = np.ones(queries.shape[1], self.floats)
 
         @np.errstate(divide="ignore")
         def measure(at: int) -> None:
@@ -105,7 +112,7 @@ class Gaps(LowerBound):
                 totals[batch, self._parts[at]] = terms.max(axis=1) if self.p == np.inf else ones @ terms
 
         parallel_map(measure, range(len(self._parts)))
-        totals *= np.float32(1 - (queries.shape[1] + (4 if self._is_plain else 500)) * _EPSILON)
+        totals *= self.floats(1 - (queries.shape[1] + (4 if self._is_plain else 500)) * self._epsilon)
         totals -= lp_length(slack, self.p)[:, None] if self._is_plain else queries.shape[1] / _LARGEST
         return totals
 
@@ -114,7 +121,7 @@ class Gaps(LowerBound):
         gaps -= slack
         np.maximum(gaps, 0, out=gaps)
         np.log(gaps, out=gaps)
-        gaps *= np.float32(self.p)
+        gaps *= self.floats(self.p)
         np.exp(gaps, out=gaps)
 
 

@@ -1,6 +1,7 @@
 """What a search finds."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,16 @@ from knnviz.core.arrays import Array, Floats, Ints
 from knnviz.core.fast.arrays import kth_smallest, lengthwise, pick, take_rows
 from knnviz.core.knn import margin
 from knnviz.lazy import lazy
+
+
+class Held(NamedTuple):
+    """Rows that are sure of a whole seat, and so are summed up instead of listed. Only for uniform weights."""
+
+    rows: Ints  # (queries,)
+    votes: Floats  # (classes, queries); in a regression (1, queries), their mean
+
+    def select(self, queries: Ints) -> "Held":
+        return Held(self.rows.take(queries), self.votes.take(queries, axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +36,11 @@ class Neighbours:
     ascending: bool = False
     kths: dict[int, Floats] = field(default_factory=dict, repr=False)  # remembered by `kth`
     truths: Ints | None = None  # (queries,): their true classes, in a test
+    held: Held | None = None  # only for one value of k
+
+    def seats(self, k: int) -> Ints | int:
+        """(queries,): how many the listed entries compete for."""
+        return k - self.held.rows if self.held else k
 
     def select(self, queries: Ints) -> "Neighbours":
         entries, distances, targets = (
@@ -49,7 +65,7 @@ class Neighbours:
         if self.ascending and self.counts is None:
             return self.distances[:, k - 1, None]
         if k not in self.kths:
-            self.kths[k] = kth_smallest(self.distances, self.counts, k)[:, None]
+            self.kths[k] = kth_smallest(self.distances, self.counts, self.seats(k))[:, None]
         return self.kths[k]
 
     @lazy

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats, Ints
-from knnviz.core.fast.arrays import lengthwise
+from knnviz.core.fast.arrays import gather, lengthwise
 from knnviz.core.fast.duplicates import find_duplicates
 from knnviz.core.fast.neighbours import Neighbours
 from knnviz.core.fast.shortlists import Algorithm, Lookup, best_algorithm
@@ -151,7 +151,7 @@ class Index:
         size = len(self.points)
         if self.norm.function or size <= 2 * k + 16 or queries * size <= 2048:
             return None
-        kind = best_algorithm(self.points, self.norm, queries)
+        kind = best_algorithm(self.points, self.norm, queries, k)
         if kind not in self._algorithms:
             self._algorithms[kind] = kind(self.points, self.norm)
         return self._algorithms[kind]
@@ -161,10 +161,9 @@ class Index:
         if self.norm.function:  # it is only ever asked about all entries, and sees them at once
             return np.array([self.norm.call(self.points, query) for query in queries])
 
-        def lengths(points: Floats) -> Floats:
-            return lp_length(self.norm.gaps(points, queries[:, None]), self.norm.p)
+        def lengths(part: slice) -> Floats:
+            return lp_length(self.norm.gaps(gather(self.points, entries[:, part]), queries[:, None]), self.norm.p)
 
         if len(entries) > entries.shape[1]:
-            return lengths(self.points.take(entries.T, axis=0).swapaxes(0, 1))
-        parts = blocks(entries.shape[1], 2 * BLOCK_CELLS // queries.size)
-        return np.hstack(parallel_map(lambda part: lengths(self.points.take(entries[:, part], axis=0)), parts))
+            return lengths(slice(None))
+        return np.hstack(parallel_map(lengths, blocks(entries.shape[1], 2 * BLOCK_CELLS // queries.size)))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats, Ints
-from knnviz.core.fast.arrays import accumulate, flatten_alike, pick
+from knnviz.core.fast.arrays import accumulate, count_rows, flatten_alike, pick
 from knnviz.core.fast.neighbours import Neighbours
 
 
@@ -24,11 +24,14 @@ def shares(found: Neighbours, k: int) -> Array:
     """(queries, width): the part of a seat that each row of each entry gets; booleans if no seat is shared."""
     shortest, longest = _edge(found, found.kth(k))
     within: Array = found.distances <= longest
-    if found.counts is None and np.count_nonzero(within) == k * len(within):
+    seats = found.seats(k)
+    if found.counts is None and np.count_nonzero(within) == np.broadcast_to(seats, len(within)).sum():
         return within
     nearer = found.distances < shortest
-    rows = (part if found.counts is None else part * found.counts for part in (nearer, within))
-    return np.asarray(np.maximum(nearer, within * _share(k, *(part.sum(axis=1, keepdims=True) for part in rows))))
+    rows = (
+        count_rows(part) if found.counts is None else (part * found.counts).sum(axis=1) for part in (nearer, within)
+    )
+    return np.asarray(np.maximum(nearer, within * _share(seats, *(each.astype(np.intp) for each in rows))[:, None]))
 
 
 class Seats(NamedTuple):

@@ -44,8 +44,8 @@ def scipy_tree() -> Any:
         return KDTree
 
 
-def best_algorithm(points: Floats, norm: Norm, queries: int) -> Callable[[Floats, Norm], Algorithm]:
-    """Brute force grows with the rows, and a tree's work by some factor with each coordinate."""
+def best_algorithm(points: Floats, norm: Norm, queries: int, k: int) -> Callable[[Floats, Norm], Algorithm]:
+    """The one that should take the fewest microseconds, by formulas that were fitted to timings."""
     rows, coordinates, p = len(points), points.shape[1] - (norm.shift is not None), norm.p  # a sphere has one fewer
     if norm.categorical.any() or coordinates > 16:
         return BruteForce
@@ -53,11 +53,16 @@ def best_algorithm(points: Floats, norm: Norm, queries: int) -> Callable[[Floats
         break_even = 512 * (2 * coordinates ** ((1 / p - 1) / 2)) ** coordinates
     else:  # only Euclidean brute force is really quick
         break_even = (128 if p == 2 else 8) * (2 if p >= 2 else 3) ** coordinates
-    worth_importing = "scipy.spatial" in sys.modules or rows * max(queries, 64) > 2**22
-    if rows > break_even and worth_importing and scipy_tree():
-        return KDTree
-    leaves_pay = p >= 1 and coordinates <= 4 and rows > 50 * 4**coordinates and queries >= 500
-    return Leaves if leaves_pay else BruteForce
+    uses = queries if queries > 1 else 2000  # one query is a click, and more will follow
+    times: dict[Callable[[Floats, Norm], Algorithm], float] = {}
+    times[BruteForce] = uses * (rows * (0.0004 if p == 2 else 0.0005 + 0.0002 * coordinates) + 0.025 * k)
+    if p >= 1 and coordinates <= 4 and queries > 1:
+        each = 0.016 * rows**0.5 * 1.45 ** (coordinates - 2) + 0.012 * k * 2 ** (coordinates - 2)
+        times[Leaves] = 300 + 0.1 * rows + uses * each
+    if rows > break_even:
+        nodes, to_import = (1.55 if p >= 2 else 1.85) ** coordinates, 250_000 * ("scipy.spatial" not in sys.modules)
+        times[KDTree] = to_import + 0.11 * rows + uses * (0.24 * nodes + 0.06 * k * nodes**0.5)
+    return next(kind for kind in sorted(times, key=times.__getitem__) if kind is not KDTree or scipy_tree())
 
 
 class KDTree:
@@ -94,7 +99,7 @@ class Leaves:
         depth = int(np.log2(4 * len(points) ** 0.5))
         size = -(-len(points) // 2**depth)
         order = np.arange(size * 2**depth)
-        columns = np.full((points.shape[1], len(order)), np.nan, np.float32)  # the padding sorts last
+        columns = np.full((points.shape[1], len(order)), np.nan, self._bound.floats)  # the padding sorts last
         columns[:, : len(points)] = self._bound.centred(points).T
         for level in range(depth):  # halve each node along its widest coordinate
             checkpoint()
@@ -114,7 +119,7 @@ class Leaves:
         return max(BLOCK_CELLS // 2 // (len(self._members) + self._leaves_for(k) * len(self._members[0])), 1)
 
     def open(self, queries: Floats) -> Lookup:
-        centred, p = self._bound.centred(queries, clip=True).astype(np.float32), self._bound.p
+        centred, p = self._bound.centred(queries, clip=True).astype(self._bound.floats), self._bound.p
         slack = self._bound.unit * lp_length(self._bound.slack(centred).astype(float), 1)
 
         def powers(gaps: Array) -> Array:

@@ -1,41 +1,74 @@
 """What can be known about a whole tile of pixels, from the least and the most that each distance can be in it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from knnviz.core.arrays import Array, Bools, Floats, Ints
-from knnviz.core.fast.arrays import flatten_alike, kth_smallest
-from knnviz.core.fast.neighbours import Neighbours
+from knnviz.core.fast.arrays import gather, kth_smallest, lengthwise, take_rows
+from knnviz.core.fast.neighbours import Held, Neighbours
 from knnviz.core.fast.search import Decide, Index
-from knnviz.core.fast.shortlists import Algorithm
+from knnviz.core.fast.shortlists import Algorithm, Shortlist
 from knnviz.core.fast.slices import Placed, Slice
-from knnviz.core.fast.voting import ClassVoter, class_totals
+from knnviz.core.fast.threads import blocks, checkpoint, parallel_map
+from knnviz.core.fast.voting import ClassVoter, class_minima, class_totals
 from knnviz.core.knn import margin
-from knnviz.core.norms import lp_combine
+from knnviz.core.norms import Norm, lp_combine
 from knnviz.lazy import lazy
 
-# An algorithm and how many entries to ask it for; or (tiles, entries) that are known to include every neighbour.
-Source = tuple[Algorithm, int] | Ints
+
+class TileLists(NamedTuple):
+    """Every neighbour of every pixel in each tile is among its `entries` (tiles, width), or else `held`."""
+
+    entries: Ints
+    held: Held | None = None
+
+    def select(self, tiles: Ints) -> "TileLists":
+        return TileLists(take_rows(self.entries, tiles), self.held and self.held.select(tiles))
+
+
+class Search(NamedTuple):
+    algorithm: Algorithm
+    width: int  # how many entries to ask for
+
+    def around(self, centres: Floats) -> Shortlist:
+        def look_up(part: slice) -> Shortlist:
+            return self.algorithm.open(centres[part])(np.arange(part.stop - part.start), self.width)
+
+        found = parallel_map(look_up, blocks(len(centres), self.algorithm.block(self.width)))
+        entries = lengthwise(np.concatenate([each.points for each in found]))
+        return Shortlist(entries, np.concatenate([each.bound for each in found]))
 
 
 @dataclass(frozen=True)
 class TileBounds:
-    """A shortlist for each tile: (tiles, width), but `unlisted` and `floors` (tiles, 1)."""
+    """A shortlist for each tile. Arrays are (tiles, width) or (tiles, 1), and distances unless they say otherwise."""
 
     k: int
-    entries: Ints
+    norm: Norm
+    lists: TileLists
     targets: Array
     counts: Ints | None
     least: Floats
     most: Floats
-    unlisted: Floats  # the least distance of any entry that is not listed
     floors: Floats  # at least those of the tile's pixels
-    reach: Floats  # (tiles,): how far the list reaches from the centre, in lengths to the tile's corners
+    step: Floats  # the length from the centre to the farthest pixel
+    reach: Floats  # the length from the centre within which every entry is listed
+
+    @lazy
+    def seats(self) -> Ints | int:
+        """(tiles,): how many the listed entries compete for."""
+        return self.k - self.lists.held.rows if self.lists.held else self.k
+
+    @lazy
+    def _unlisted(self) -> Floats:
+        """The least distance of any entry that is not listed."""
+        return self.norm.distances(np.maximum(self.reach - self.step, 0))
 
     @lazy
     def _farthest_edge(self) -> Floats:
-        return kth_smallest(self.most, self.counts, self.k)[:, None]
+        return kth_smallest(self.most, self.counts, self.seats)[:, None]
 
     @lazy
     def _margin(self) -> Floats:
@@ -50,116 +83,111 @@ class TileBounds:
     @lazy
     def complete(self) -> Bools:
         """(tiles,): whether every neighbour of every pixel is listed."""
-        return (self.unlisted > self._farthest_edge + self._margin)[:, 0]
+        return (self._unlisted > self._farthest_edge + self._margin)[:, 0]
 
-    @lazy
-    def seated(self) -> Bools:
-        """The entries that have whole seats everywhere in the tile."""
-        first_left_out = np.minimum(kth_smallest(self.least, self.counts, self.k + 1)[:, None], self.unlisted)
-        return self.most < first_left_out - self._margin
+    def settled(self, classes: int) -> Bools:
+        """The entries that have whole seats throughout a complete tile, and are nowhere the nearest of their class."""
+        first_left_out = np.minimum(kth_smallest(self.least, self.counts, self.seats + 1)[:, None], self._unlisted)
+        groups = self.targets if classes else np.zeros_like(self.least, np.intp)
+        nearest = class_minima(groups, self.most, classes or 1)[groups, np.arange(len(groups))[:, None]]
+        return np.asarray((self.most < first_left_out - self._margin) & (self.least > nearest + self._margin))
+
+    @np.errstate(all="ignore")
+    def width_needed(self, share: float) -> Floats:
+        """(tiles,): a guess at the length of a complete list, for a part whose side is this share of the tile's."""
+        needed = np.maximum(self.norm.lengths(self._farthest_edge) - self.step, 0) + 2 * share * self.step
+        dimensions = 2 if self.norm.shift is None else 1  # a plane of queries has only a line of directions
+        return np.asarray(self.least.shape[1] * (needed / self.reach)[:, 0] ** dimensions)
 
     def rows(self, entries: Bools) -> Array:
         """(tiles, width): the rows that the chosen entries stand for."""
         return entries if self.counts is None else entries * self.counts
 
-    def merged(self, averaged: bool) -> tuple[Array, Ints]:
-        """Targets and counts that give the same votes under uniform weights, where most counts are zero.
-
-        Of the entries that are always seated and never their class's nearest, one per class stands for all.
-        When `averaged`, all are of one class, and the one that stays takes their mean.
-        """
-        tiles, width = self.entries.shape
-        groups = np.arange(tiles)[:, None] + tiles * (np.zeros_like(self.entries) if averaged else self.targets)
-        nearest, first = np.full(groups.max() + 1, np.inf), np.full(groups.max() + 1, width)
-        np.minimum.at(nearest, *flatten_alike(groups, self.most))
-        alike = self.seated & (self.least > nearest[groups] + self._margin)
-        np.minimum.at(first, *flatten_alike(groups, np.where(alike, np.arange(width), width)))
-        stays, rows = first[groups] == np.arange(width), self.rows(alike)
-        totals = np.bincount(*flatten_alike(groups, rows))[groups].astype(np.intp)
-        counts = np.where(stays, totals, self.rows(self.possible & ~alike))
-        if not averaged:
-            return self.targets, counts
-        means = (rows * self.targets).sum(axis=1, keepdims=True) / np.maximum(totals, 1)
-        return np.where(stays, means, self.targets), counts
-
     def certain_values(self, decide: Decide) -> tuple[Bools, Array]:
         """(tiles,): whether all pixels have the very same neighbours; and what `decide` makes of those."""
-        same = self.complete & (self.rows(self.possible).sum(axis=1) == self.k)
-        return same, decide(Neighbours(self.entries, self.most, self.targets, self.counts, self.floors[:, 0] * 0))
+        same = self.complete & (self.rows(self.possible).sum(axis=1) == self.seats)
+        entries, held = self.lists
+        return same, decide(Neighbours(entries, self.most, self.targets, self.counts, 0 * self.floors[:, 0], held=held))
 
     def certain_winners(self, voter: ClassVoter) -> tuple[Bools, Ints]:
-        """(tiles,): whether one class wins everywhere, even if all that is open goes against it; and that class."""
-        classes, seated, possible = len(voter.class_sizes), self.seated, self.possible
-        weakest = strongest = np.ones_like(self.most)
-        strongest_unlisted = np.ones(len(self.most))
-        if power := voter.weighting:
-            assert not callable(power)
-            # This allows for the widest tolerance of a tied vote.
-            weakest = (1 - 2e-3) / np.maximum(self.most, 1e-150 ** (1 / power)) ** power
-            strongest, strongest_unlisted = (
-                self._strength(self.least, power),
-                self._strength(self.unlisted, power)[:, 0],
-            )
-        leader = class_totals(self.targets, self.rows(possible) * weakest * (1 + seated), classes).argmax(axis=0)
-        rival = self.targets != leader[:, None]
-        challenger = rival & possible & ~seated
+        """(tiles,): whether the likely winner wins with its rows at their farthest and all others at their nearest."""
+        classes, power, tiles = len(voter.class_sizes), voter.weighting, np.arange(len(self.least))
+        assert not callable(power)
+        held = self.lists.held.votes if self.lists.held else np.zeros((classes, len(tiles)))
+        weakest, strongest = self._weakest(self.most, power), self._strongest(self.least, power)
+        likely = held + class_totals(self.targets, self.rows(self.most <= self._farthest_edge) * weakest, classes)
+        leader = likely.argmax(axis=0)
 
-        open_seats = self.k - self.rows(seated).sum(axis=1)
-        lost = np.where(self.complete, np.minimum(self.rows(challenger).sum(axis=1), open_seats), open_seats)
-        lead = (self.rows(seated & ~rival) * weakest).sum(axis=1)
-        lead += (open_seats - lost) * np.where(possible, weakest, 1e150).min(axis=1)
-        threat = class_totals(self.targets, self.rows(seated & rival) * strongest, classes).max(axis=0)
-        threat += lost * np.maximum((challenger * strongest).max(axis=1), ~self.complete * strongest_unlisted)
-        return lead > threat * (1 + 1e-8), leader
+        own = self.targets == leader[:, None]
+        worst = np.where(own, self.most + self._margin, self.least)
+        edge = np.minimum(kth_smallest(worst, self.counts, self.seats)[:, None], self._unlisted)
+        inside = self.rows(own & (worst < edge))
+        lost = self.seats - inside.sum(axis=1)
+        at_edge = np.maximum(lost - self.rows(~own & (worst <= edge)).sum(axis=1), 0) * (edge < self._unlisted)[:, 0]
+        lead = held[leader, tiles] + (inside * weakest).sum(axis=1) + at_edge * self._weakest(edge[:, 0], power)
 
-    def _strength(self, least: Floats, power: int) -> Floats:
+        all_lost = lost - at_edge
+        if power:
+            nearest_rival = np.minimum(np.where(own, np.inf, self.least).min(axis=1, keepdims=True), self._unlisted)
+            all_lost = all_lost * np.ravel(self._strongest(nearest_rival, power))
+        listed = class_totals(self.targets, self.rows(self.possible) * strongest, classes)
+        threats = held + np.where(self.complete, np.minimum(listed, all_lost), all_lost)
+        threats[leader, tiles] = 0
+        return lead > threats.max(axis=0) * (1 + 1e-8), leader
+
+    def _weakest(self, most: Floats, power: int) -> Floats | bool:
+        """The least that a row can weigh, allowing for the widest tolerance of a tied vote."""
+        return not power or np.asarray((1 - 2e-3) / np.maximum(most, 1e-150 ** (1 / power)) ** power)
+
+    def _strongest(self, least: Floats, power: int) -> Floats | bool:
         """The most that a row can weigh. One that may be an exact match outweighs all."""
-        return np.asarray(1 / np.maximum(np.where(least <= self.floors, 0, least) ** power, 1e-160))
+        return not power or np.asarray(1 / np.maximum(np.where(least <= self.floors, 0, least) ** power, 1e-160))
 
 
-def bound_tiles(cut: Slice, k: int, x: Floats, y: Floats, source: Source) -> TileBounds:
+def bound_tiles(cut: Slice, k: int, x: Floats, y: Floats, source: Search | TileLists) -> TileBounds:
     """The tiles' pixels lie at `x` (1, width, tiles) and `y` (height, 1, tiles)."""
-    index = cut.index
-    outline = cut.place([x, y] if cut.separable else [x[:, [0, -1]], y[[0, -1]]])
+    index, norm = cut.index, cut.index.norm
+    outline = cut.place([x, y] if norm.categorical.any() else [x[:, [0, -1]], y[[0, -1]]])
     centres = cut.place([(x[0, 0] + x[0, -1]) / 2, (y[0, 0] + y[-1, 0]) / 2]).points()
-    step = _longest_step(index, cut, outline, centres)
-    if isinstance(source, tuple):
-        algorithm, width = source
-        entries, bound, lengths = algorithm.open(centres)(np.arange(len(centres)), width)
+    step = _longest_step(norm, cut, outline, centres)
+    if isinstance(source, Search):
+        entries, reach, _ = source.around(centres)
+        lists = TileLists(entries)
     else:
-        entries, bound, lengths = source, np.full(len(centres), np.inf), None
+        entries, reach = lengthwise(source.entries), np.full(len(centres), np.inf)
+        lists = TileLists(entries, source.held)
     if cut.separable:
-        least, most = _by_intervals(index, entries, outline)
+        least, most = map(norm.distances, _by_intervals(index, entries, outline))
     else:  # by the triangle inequality, as for the entries that are not listed
-        lengths = index.measure(entries, centres) if lengths is None else lengths
-        least, most = np.maximum(lengths - step, 0), lengths + step
-    least, most, unlisted = map(index.norm.distances, (least, most, np.maximum(bound[:, None] - step, 0)))
-    counts = None if index.counts is None else index.counts[entries]
-    reach = np.minimum(bound, 9 * step[:, 0]) / np.maximum(step[:, 0], 5e-324)
-    floors = 2 * _ends(outline.floors)[1]
-    return TileBounds(k, entries, index.targets[entries], counts, least, most, unlisted, floors, reach)
+        lengths = index.measure(entries, centres)
+        least, most = norm.distances(np.maximum(lengths - step, 0)), norm.distances(lengths + step)
+    checkpoint()
+    counts, floors = None if index.counts is None else index.counts[entries], 2 * _ends(outline.floors)[1]
+    return TileBounds(k, norm, lists, index.targets[entries], counts, least, most, floors, step, reach[:, None])
 
 
-def _longest_step(index: Index, cut: Slice, outline: Placed, centres: Floats) -> Floats:
+def _longest_step(norm: Norm, cut: Slice, outline: Placed, centres: Floats) -> Floats:
     """(tiles, 1): the length from each tile's centre to its farthest pixel."""
-    offsets = [index.norm.gap(j, part, centres[:, j]) for j, part in enumerate(outline.coordinates)]
+    offsets = [norm.gap(j, part, centres[:, j]) for j, part in enumerate(outline.coordinates)]
     if cut.separable:
-        step = lp_combine([_ends(offset)[1] for offset in offsets], index.norm.p)
+        step = lp_combine([_ends(offset)[1] for offset in offsets], norm.p)
     else:
-        step = _ends(lp_combine(offsets, index.norm.p))[1]
-    if index.norm.shift is not None:
+        step = _ends(lp_combine(offsets, norm.p))[1]
+    if norm.shift is not None:
         step[step > 0.7] = 2  # on a sphere, the corners bound only a narrow cone, which the origin is outside of
     return step * (1 + 1e-12)
 
 
 def _by_intervals(index: Index, entries: Ints, outline: Placed) -> tuple[Floats, Floats]:
     """A tile is a box, so each coordinate's gap has a range of its own."""
-    norm, nearest, farthest = index.norm, [], []
-    for j, part in enumerate(outline.coordinates):
-        own, (low, high) = index.points[entries, j], _ends(part)
-        nearest.append(norm.gap(j, own, own.clip(low, high)))
-        farthest.append(np.maximum(norm.gap(j, own, low), norm.gap(j, own, high)))
-    return lp_combine(nearest, norm.p), lp_combine(farthest, norm.p)
+    nearest, farthest, points = [], [], np.moveaxis(gather(index.points, entries), 2, 0)
+    for own, part, is_categorical in zip(points, outline.coordinates, index.norm.categorical, strict=True):
+        low, high = _ends(part)
+        above_low, below_high = own - low, high - own
+        least, most = np.maximum(-np.minimum(above_low, below_high), 0), np.maximum(above_low, below_high)
+        nearest.append(np.minimum(least, 1) if is_categorical else least)
+        farthest.append(np.minimum(most, 1) if is_categorical else most)
+    return lp_combine(nearest, index.norm.p), lp_combine(farthest, index.norm.p)
 
 
 def _ends(part: Floats) -> tuple[Floats, Floats]:

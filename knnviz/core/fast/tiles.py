@@ -1,37 +1,41 @@
 """A grid of queries, worked out tile by tile.
 
 Neighbouring pixels have nearly the same neighbours, so one shortlist serves all the pixels of a tile. The tile is
-filled at once if its answer provably cannot change. If not, a small tile measures each pixel against its shortlist,
-and a large one is split. Each step halves a tile or, once, widens its list, and only pixels whose list stays too short
-search for themselves.
+filled at once if its answer provably cannot change. If not, a small tile measures each pixel against its list, and a
+large one hands the list down to its quarters. A tile whose list was too short searches again at a later `Stage`, and
+where no stage will do, its pixels search for themselves.
 
-A batch of tiles is laid out as (entries, y, x, tiles).
+A batch of pixels is laid out as (y, x, tiles).
 """
 
 from collections.abc import Callable, Iterator
-from math import prod
+from functools import partial
+from math import log2, prod
+from typing import NamedTuple
 
 import numpy as np
 
 from knnviz.core.arrays import Array, Bools, Floats, Ints
-from knnviz.core.fast.arrays import lengthwise, pick
 from knnviz.core.fast.category_grid import fill_categories
 from knnviz.core.fast.neighbours import Neighbours
 from knnviz.core.fast.search import Decide
 from knnviz.core.fast.threads import BLOCK_CELLS, CORES, blocks, checkpoint, parallel_map, reporting
-from knnviz.core.fast.tile_bounds import Source, TileBounds, bound_tiles
-from knnviz.core.fast.voting import ClassVoter, MeanVoter, MedianVoter
+from knnviz.core.fast.tile_bounds import Search, TileBounds, TileLists, bound_tiles
+from knnviz.core.fast.voting import ClassVoter, MedianVoter, hold
 from knnviz.core.norms import lp_combine
 from knnviz.core.plane import Plane
 from knnviz.core.progress import Progress
 
 Certain = Callable[[TileBounds], tuple[Bools, Array]]  # -> (tiles,): which have one value throughout, and that value
 
-LARGE, SMALL, SMALLEST = 16, 8, 4  # sides of tiles, in pixels
-WIDER = 5  # where rows are dense, a list is this many times the usual width
-DENSE, CROWDED = 1.2, 0.35  # a small tile's `reach` below which its parts need wider lists, and below which none helps
-PIXEL_CELLS = 2**16  # measured at once. Larger arrays go back to the system when freed, and are slow to get again
-LONG_LIST = 64  # from here on, it pays to hand a list down to a tile's parts, and to merge seats that never change
+LARGEST, LARGE, SMALL, SMALLEST = 256, 16, 8, 4  # sides of tiles, in pixels
+PIXEL_CELLS = 2**17  # measured at once; more would not stay in the cache
+LARGE_K = 24  # from here on, it pays to count the seats that never change only once
+
+
+class Stage(NamedTuple):
+    side: int
+    wider: int  # its lists are this many times the usual width
 
 
 def fill_grid(plane: Plane, x: Floats, y: Floats, k: int, decide: Decide, progress: Progress, winners: bool) -> Array:
@@ -64,9 +68,11 @@ class Tiling:
     def __init__(self, plane: Plane, x: Floats, y: Floats, k: int, decide: Decide, certain: Certain | None) -> None:
         self.x, self.y, self.k, self.decide, self.certain = x, y, k, decide, certain
         self.index, self.cut = plane.slice.index, plane.slice
-        self._voter, classes = plane.engine.voter, plane.engine.examples.classes
-        self._target_type = np.dtype(float) if classes is None else np.min_scalar_type(2 * len(classes) + 1)
-        self._may_merge = not self._voter.weighting and plane.engine.settings.ties != "smaller-k"
+        voter, classes = plane.engine.voter, plane.engine.examples.classes
+        self._classes = 0 if classes is None else len(classes)
+        self._target_type = np.min_scalar_type(2 * self._classes + 1) if self._classes else np.dtype(float)
+        needs_each_row = voter.weighting or isinstance(voter, MedianVoter) or plane.engine.settings.ties == "smaller-k"
+        self._holds_seats = k >= LARGE_K and not needs_each_row
         self._usual_width = k + k // 4 + 8
         # Two categories are never near, so along their axis a tile is one pixel long, unless there are very many.
         categorical = np.append(plane.categorical, False)[1::-1]
@@ -74,21 +80,31 @@ class Tiling:
         self._flat = self._size <= np.where(categorical, 100, 1)
         # A search from a tile's centre needs the triangle inequality. Without it, the first list is of all entries.
         searchable = self.index.norm.p >= 1 and not (categorical & ~self._flat).any()
-        self._algorithm = self.index.algorithm(BLOCK_CELLS, self._usual_width) if searchable else None
+        searches = len(x) * len(y) // 32 + 2
+        self._algorithm = self.index.algorithm(searches, 3 * self._usual_width) if searchable else None
         self._done = 0  # pixels
+
+    def _stages(self) -> list[Stage]:
+        """The first is for every tile. The longer the lists, the larger the tiles that it pays to begin with."""
+        first = LARGE if self.certain or self.k >= LARGE_K else SMALL
+        while first < LARGEST and first**2 < (8 * self.k if self._algorithm else 4 * len(self.index.points)):
+            first *= 2
+        halved = [Stage(first >> halvings, 2) for halvings in range(int(log2(first / SMALL)) + 1)]
+        return [Stage(first, 1), *halved, Stage(SMALL, 5), Stage(SMALLEST, 5)]
 
     def fill(self, progress: Progress, winners: bool) -> Array:
         """(y, x)"""
-        side = LARGE if self.certain or self._usual_width > LONG_LIST else SMALL
-        while not self._algorithm and len(self.index.points) > side**2 / 4 and side < 256:
-            side *= 2
-        counts = -(-self._size // self._shape(side))
-        self._values: Array = np.empty(counts * self._shape(side), self._target_type if winners else float)
+        first, *later = self._stages()
+        counts = -(-self._size // self._shape(first.side))
+        self._values: Array = np.empty(counts * self._shape(first.side), self._target_type if winners else float)
         self._alone = np.zeros(self._values.shape, bool)  # the pixels that must search for themselves
-        tiles = np.argwhere(np.ones(counts, bool))
-        shares = [tiles[start::CORES] for start in range(min(CORES, len(tiles)))]
+        self._queues = {first: [np.argwhere(np.ones(counts, bool))], **{stage: [] for stage in later}}
         with reporting(lambda: progress(min(self._done / self._values.size, 1.0))):
-            parallel_map(lambda share: self._settle_afresh(side, share), shares)
+            for stage in (first, *later):
+                if queue := self._queues.pop(stage):
+                    tiles = np.concatenate(queue)
+                    cores = min(CORES, len(tiles) * self._usual_width * stage.wider // 4096 + 1, len(tiles))
+                    parallel_map(partial(self._search, stage), [tiles[start::cores] for start in range(cores)])
         rows, columns = np.divmod(np.flatnonzero(self._alone[: len(self.y), : len(self.x)]), len(self.x))
         if len(rows):
             placed, rest = self.cut.place([self.x[columns], self.y[rows]]), len(rows) / self._values.size
@@ -100,23 +116,20 @@ class Tiling:
     def _shape(self, side: int) -> Ints:
         return np.where(self._flat, 1, side)
 
-    def _split(self, side: int, tiles: Ints) -> tuple[Ints, Ints]:
+    def _split(self, tiles: Ints, side: int, new_side: int) -> tuple[Ints, Ints]:
         """The parts of the tiles that lie on the grid, and the position of each part's tile."""
-        factors = self._shape(2)
+        factors = self._shape(side // new_side)
         parts = tiles[:, None] * factors + np.argwhere(np.ones(factors, bool))
-        on_grid = (parts * self._shape(side // 2) < self._size).all(axis=2)
+        on_grid = (parts * self._shape(new_side) < self._size).all(axis=2)
         return parts[on_grid], np.nonzero(on_grid)[0]
 
-    def _settle_afresh(self, side: int, tiles: Ints, wider: int = 1) -> None:
-        width, algorithm = self._usual_width * wider, self._algorithm
-        if algorithm and width < len(self.index.points):
-            for batch in blocks(len(tiles), min(PIXEL_CELLS // width, algorithm.block(width))):
-                self._settle(side, tiles[batch], (algorithm, width))
-        else:
-            for batch in blocks(len(tiles), PIXEL_CELLS // len(self.index.points)):
-                self._settle(side, tiles[batch], self.index.all_entries(len(tiles[batch])))
+    def _search(self, stage: Stage, tiles: Ints) -> None:
+        width, size = self._usual_width * stage.wider, len(self.index.points)
+        search = Search(self._algorithm, width) if self._algorithm and width < size else None
+        for batch in blocks(len(tiles), PIXEL_CELLS // (width if search else size)):
+            self._settle(stage.side, tiles[batch], search or TileLists(self.index.all_entries(len(tiles[batch]))))
 
-    def _settle(self, side: int, tiles: Ints, source: Source) -> None:
+    def _settle(self, side: int, tiles: Ints, source: Search | TileLists) -> None:
         """`tiles` (tiles, 2) are rows and columns, counted in tiles."""
         (height, width), (rows, columns) = self._shape(side).tolist(), tiles.T
         y = self.y.take(rows * height + np.arange(height)[:, None], mode="clip")[:, None]
@@ -128,66 +141,73 @@ class Tiling:
             self._done += len(pixels) * height * width
             checkpoint()
 
-        checkpoint()
-        is_wide = bounds.entries.shape[1] >= min(WIDER * self._usual_width, len(self.index.points))
-        if self.certain and (side > SMALLEST or (is_wide and self._values.dtype != float)):
+        if self.certain and side > SMALLEST:
             constant, values = self.certain(bounds)
             finish(constant, values[constant, None, None])
+        needed = bounds.possible & ~bounds.settled(self._classes) if self._holds_seats else bounds.possible
         if side <= SMALL:
-            parts, needed = self._shortlists(bounds)
-            short = (needed.sum(axis=1) <= min(2 * self._usual_width, BLOCK_CELLS // SMALL**2)) | (side == SMALLEST)
-            for chosen, lists in _batches(waiting & bounds.complete & short, parts, needed, height * width):
-                finish(chosen, self._measure(x.take(chosen, 2), y.take(chosen, 2), *lists))
-            crowded = waiting & (bounds.reach < CROWDED if side == SMALL else is_wide | (bounds.reach < 2 * CROWDED))
-            _by_tile(self._alone, height, width)[rows[crowded], columns[crowded]], waiting[crowded] = True, False
-        if bounds.entries.shape[1] > LONG_LIST:
-            for chosen, (entries,) in _batches(waiting & bounds.complete, [bounds.entries], bounds.possible, 8):
-                quarters, owners = self._split(side, tiles[chosen])
-                self._settle(side // 2, quarters, lengthwise(entries[owners]))
-                waiting[chosen] = False
-        if side == SMALLEST:
-            self._settle_afresh(side, tiles[waiting], WIDER)
-        elif waiting.any():
-            dense = (bounds.reach < DENSE) & (side == SMALL)
-            for which, wider in ((waiting & dense, WIDER), (waiting & ~dense, 2 if side == SMALL else 1)):
-                self._settle_afresh(side // 2, self._split(side, tiles[which])[0], wider)
+            short = (needed.sum(axis=1) <= min(2 * self._usual_width, PIXEL_CELLS // SMALL**2)) | (side == SMALLEST)
+            for chosen, lists in self._narrowed(bounds, waiting & short, needed, height * width):
+                finish(chosen, self._measure(x.take(chosen, 2), y.take(chosen, 2), lists))
+        for chosen, lists in self._narrowed(bounds, waiting, needed, 4):
+            quarters, owners = self._split(tiles[chosen], side, side // 2)
+            self._settle(side // 2, quarters, lists.select(owners))
+        if (waiting := waiting & ~bounds.complete).any():
+            alone = self._put_off(side, tiles, bounds, waiting)
+            _by_tile(self._alone, height, width)[rows[alone], columns[alone]] = True
 
-    def _shortlists(self, bounds: TileBounds) -> tuple[list[Array], Bools]:
-        """Entries, their targets and any counts; and which of them the pixels need."""
-        if self.k >= LONG_LIST and self._may_merge and not isinstance(self._voter, MedianVoter):
-            targets, counts = bounds.merged(averaged=isinstance(self._voter, MeanVoter))
-            return [bounds.entries, targets, counts], counts > 0
-        return [bounds.entries, bounds.targets, *([] if bounds.counts is None else [bounds.counts])], bounds.possible
+    def _put_off(self, side: int, tiles: Ints, bounds: TileBounds, waiting: Bools) -> Bools:
+        """Queue each waiting tile for the first stage whose lists may be long enough. Returns those that have none."""
+        for stage, queue in self._queues.items():
+            is_last_resort = side > stage.side == SMALL  # a large tile's guess is too rough to give up on
+            fits = bounds.width_needed(stage.side / side) <= stage.wider * self._usual_width
+            if (ready := waiting & (fits | is_last_resort)).any():
+                queue.append(self._split(tiles[ready], side, stage.side)[0])
+                waiting = waiting & ~ready
+        return waiting
 
-    def _measure(self, x: Floats, y: Floats, entries: Ints, targets: Array, counts: Ints | None = None) -> Array:
-        """(tiles, y, x): every pixel, from its tile's shortlist (tiles, entries)."""
-        norm, placed, pixels = self.index.norm, self.cut.place([x, y]), (len(y), *x.shape[1:])
-        listed = np.ascontiguousarray(entries.T)[:, None, None]
-        gaps = [norm.gap(j, self.index.points[listed, j], part) for j, part in enumerate(placed.coordinates)]
+    def _narrowed(
+        self, bounds: TileBounds, chosen: Bools, needed: Bools, copies: int
+    ) -> Iterator[tuple[Ints, TileLists]]:
+        """The chosen tiles that are complete, cut down to what they need, in batches of about one length."""
+        needs, tiles = needed.sum(axis=1), np.flatnonzero(chosen & bounds.complete)
+        tiles = tiles[np.argsort(-needs[tiles])]
+        while len(tiles):
+            need = needs[tiles[0]]
+            batch, tiles = np.split(tiles, [max(PIXEL_CELLS // (need * copies), 1)])
+            kept = needed[batch]
+            kept |= (~kept).cumsum(axis=1) <= (need - needs[batch])[:, None]  # others pad the shorter lists
+            entries, held = bounds.lists.select(batch)
+            if self._holds_seats:
+                left_off = bounds.possible[batch] & ~kept
+                rows = left_off if bounds.counts is None else left_off * bounds.counts[batch]
+                held = hold(held, bounds.targets[batch], rows, self._classes)
+            yield batch, TileLists(entries[kept].reshape(-1, need), held)
+
+    def _measure(self, x: Floats, y: Floats, lists: TileLists) -> Array:
+        """(tiles, y, x): every pixel, from its tile's list."""
+        index, placed, pixels = self.index, self.cut.place([x, y]), (len(y), *x.shape[1:])
+        width = lists.entries.shape[1]
+        if is_long := width > 3 * pixels[2]:  # NumPy is quick along the last axis, so a long one goes there
+            listed, coordinates = np.ascontiguousarray(lists.entries), [part[..., None] for part in placed.coordinates]
+        else:
+            listed, coordinates = np.ascontiguousarray(lists.entries.T)[:, None, None], placed.coordinates
+        gaps = [index.norm.gap(j, index.points[listed, j], part) for j, part in enumerate(coordinates)]
 
         def by_pixel(part: Array) -> Array:
-            laid_out = np.ascontiguousarray(part.T)[:, None, None] if part.ndim == 2 else part
-            return np.broadcast_to(laid_out, (len(listed), *pixels)).reshape(len(listed), -1).T
+            if is_long:
+                return np.broadcast_to(part, (*pixels, width)).reshape(-1, width)
+            return np.broadcast_to(part, (width, *pixels)).reshape(width, -1).T
 
         found = Neighbours(
-            entries=np.broadcast_to(0, (prod(pixels), len(listed))),  # no vote looks at them
-            distances=by_pixel(norm.distances(lp_combine(gaps[::-1], norm.p))),
-            targets=by_pixel(targets.astype(self._target_type)),
-            counts=None if counts is None else by_pixel(counts),
+            entries=np.broadcast_to(0, (prod(pixels), width)),  # no vote looks at them
+            distances=by_pixel(index.norm.distances(lp_combine(gaps[::-1], index.norm.p))),
+            targets=by_pixel(index.targets[listed].astype(self._target_type)),
+            counts=None if index.counts is None else by_pixel(index.counts[listed]),
             floors=np.broadcast_to(placed.floors, pixels).ravel(),
+            held=lists.held and lists.held.select(np.tile(np.arange(pixels[2]), pixels[0] * pixels[1])),
         )
         return self.decide(found).reshape(pixels).transpose(2, 0, 1)
-
-
-def _batches(chosen: Bools, parts: list[Array], needed: Bools, copies: int) -> Iterator[tuple[Ints, list[Array]]]:
-    """Chosen tiles that need about equally many entries, with each of the `parts` cut down to that many."""
-    needs, tiles = needed.sum(axis=1), np.flatnonzero(chosen)
-    tiles = tiles[np.argsort(-needs[tiles])]
-    while len(tiles):
-        need = needs[tiles[0]]
-        batch, tiles = np.split(tiles, [max(PIXEL_CELLS // (need * copies), 1)])
-        order = np.argsort(~needed[batch], axis=1, kind="stable")[:, :need]
-        yield batch, [pick(part[batch], order) for part in parts]
 
 
 def _by_tile(pixels: Array, height: int, width: int) -> Array:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from knnviz.core.arrays import Array, Bools, Floats, Ints
-from knnviz.core.fast.arrays import accumulate, flatten_alike, pick
-from knnviz.core.fast.neighbours import Neighbours
+from knnviz.core.fast.arrays import accumulate, count_rows, flatten_alike, pick, take_rows
+from knnviz.core.fast.neighbours import Held, Neighbours
 from knnviz.core.fast.seats import allot_seats, seat_distances, shares
 from knnviz.core.knn import TOLERANCE, margin
 from knnviz.core.weights import Weighting, call_weights
@@ -86,7 +86,8 @@ class ClassVoter(Voter):
     def tally(self, found: Neighbours, ks: Ints) -> Floats:
         """(classes, queries, ks): the votes."""
         if len(ks) == 1:
-            return class_totals(found.targets, self.weights(found, int(ks[0])), len(self.class_sizes))[:, :, None]
+            votes = class_totals(found.targets, self.weights(found, int(ks[0])), len(self.class_sizes))
+            return np.asarray(votes + found.held.votes if found.held else votes)[:, :, None]
         found = found.in_order()
         if callable(self.weighting):
             return np.concatenate([self.tally(found, k) for k in ks[:, None]], axis=2)
@@ -103,10 +104,9 @@ class ClassVoter(Voter):
 
     def _nearest(self, found: Neighbours, queries: Ints, leaders: Bools) -> Bools:
         """Of `leaders` (classes, ties): those with the nearest member, and of these, those with the most rows."""
-        classes = len(self.class_sizes)
-        nearest = np.full(classes * len(found.targets), np.inf)
-        np.minimum.at(nearest, *_class_cells(found.targets, found.distances))
-        nearest = np.where(leaders, nearest.reshape(classes, -1).take(queries, axis=1), np.inf)
+        classes, (asked, places) = len(self.class_sizes), _runs(queries)
+        nearest = class_minima(take_rows(found.targets, asked), take_rows(found.distances, asked), classes)
+        nearest = np.where(leaders, nearest.take(places, axis=1), np.inf)
         best = nearest.min(axis=0)
         closest = nearest <= best + margin(best, found.floors[queries])
         if np.count_nonzero(closest) == len(queries):
@@ -116,7 +116,7 @@ class ClassVoter(Voter):
 
     def _at_smaller_k(self, found: Neighbours, queries: Ints, ks: Ints) -> Bools:
         """(classes, ties): for each tie, the leader at the next smaller k that has only one, or else those at k = 1."""
-        asked, places = np.unique(queries, return_inverse=True)
+        asked, places = _runs(queries)
         found, steps = found.select(asked), np.arange(ks.max())
         leaders = self.leaders(found, self.tally(found, steps + 1))
         last_clear = np.maximum.accumulate((leaders.sum(axis=0) == 1) * steps, axis=1)
@@ -125,7 +125,9 @@ class ClassVoter(Voter):
     def settle(self, found: Neighbours, ks: Ints, votes: Floats) -> Outcome:
         leaders = self.leaders(found, votes)
         winners = _first(leaders)  # the label that sorts first
-        queries, columns = np.nonzero(leaders.sum(axis=0, dtype=winners.dtype) > 1)
+        queries, columns = np.divmod(
+            np.flatnonzero(leaders.view(np.uint8).sum(axis=0, dtype=winners.dtype) > 1), len(ks)
+        )
         leaders = np.ascontiguousarray(leaders[:, queries, columns])
         if self.ties == "abstain":
             winners[queries, columns] = len(votes)
@@ -136,7 +138,7 @@ class ClassVoter(Voter):
 
     def outcome(self, found: Neighbours, ks: Ints) -> Outcome:
         classes = len(self.class_sizes)
-        if classes <= (16 if len(ks) > 1 else 4 * found.targets.shape[1]):
+        if found.held or classes <= (16 if len(ks) > 1 else 4 * found.targets.shape[1]):
             return self.settle(found, ks, self.tally(found, ks))
         numbers, labels = _renumber(found.targets.astype(np.intp, copy=False), classes)
         voter, found = replace(self, class_sizes=self.class_sizes[labels]), replace(found, targets=numbers)
@@ -151,15 +153,49 @@ class ClassVoter(Voter):
 def class_totals(targets: Ints, amounts: Floats, classes: int) -> Floats:
     """(classes, queries): the sum of `amounts` (queries, width) over each class's entries."""
     if amounts.dtype == bool and classes <= 8:  # counting bytes is quicker
-        narrow = np.min_scalar_type(amounts.shape[1])
-        return np.array([((targets == one) & amounts).sum(axis=1, dtype=narrow) for one in range(classes)], float)
+        voters = (targets.astype(np.uint8, copy=False) + 1) * amounts.view(np.uint8)
+        return np.array([count_rows(voters == one) for one in range(1, classes + 1)], float)
     totals = np.bincount(*_class_cells(targets, amounts), minlength=classes * len(targets))
     return totals.astype(float, copy=False).reshape(classes, -1)
+
+
+def class_minima(targets: Ints, distances: Floats, classes: int) -> Floats:
+    """(classes, queries): the least of `distances` (queries, width) over each class's entries."""
+    minima = np.full(classes * len(targets), np.inf)
+    np.minimum.at(minima, *_class_cells(targets, distances))
+    return minima.reshape(classes, -1)
+
+
+def hold(held: Held | None, targets: Array, rows: Array, classes: int) -> Held:
+    """Those `held` already, and these `rows` (queries, width) of each entry. A regression has no `classes`."""
+    count = rows.sum(axis=1)
+    votes = class_totals(targets, rows, classes) if classes else _mean(targets, rows.astype(float))[None]
+    if not held:
+        return Held(count, votes)
+    return Held(held.rows + count, held.votes + votes if classes else _with_held(votes[0], count, held)[None])
+
+
+def _mean(values: Floats, weights: Floats) -> Floats:
+    """(queries,), or 0 with no weight. Offsets from a first guess make the mean of equal values exactly theirs."""
+    total = np.maximum(weights.sum(axis=1), 5e-324)
+    guess = np.einsum("ij,ij->i", weights, values) / total
+    return np.asarray(guess + np.einsum("ij,ij->i", weights, values - guess[:, None]) / total)
+
+
+def _with_held(means: Floats, rows: Ints | int, held: Held) -> Floats:
+    """The `means` of that many rows, once the held ones join them."""
+    return np.asarray(means + (held.votes[0] - means) * (held.rows / np.maximum(held.rows + rows, 1)))
 
 
 def _class_cells(targets: Ints, amounts: Floats) -> tuple[Ints, Floats]:
     """Each entry's place in a flat (classes, queries) table, and its amount."""
     return flatten_alike(targets * np.intp(len(targets)) + np.arange(len(targets))[:, None], amounts)
+
+
+def _runs(ascending: Ints) -> tuple[Ints, Ints]:
+    """`np.unique(ascending, return_inverse=True)`, without its sort."""
+    is_new = np.diff(ascending, prepend=-1) > 0
+    return ascending[is_new], is_new.cumsum() - 1
 
 
 def _first(chosen: Bools) -> Array:
@@ -189,10 +225,9 @@ class MeanVoter(Voter):
                 return np.hstack([self.predict(found, k) for k in ks[:, None]])
             seats, weights, base = allot_seats(found, ks), self.weights(found), found.targets[:, :1]
             return np.asarray(base + seats.totals(weights * (found.targets - base))[0] / seats.totals(weights)[0])
-        weights = np.asarray(self.weights(found, int(ks[0])), float)
-        total = weights.sum(axis=1)
-        base = (np.einsum("ij,ij->i", weights, found.targets) / total)[:, None]
-        return np.asarray(base + (np.einsum("ij,ij->i", weights, found.targets - base) / total)[:, None])
+        k = int(ks[0])
+        means = _mean(found.targets, np.asarray(self.weights(found, k), float))
+        return (_with_held(means, found.seats(k), found.held) if found.held else means)[:, None]
 
 
 class MedianVoter(Voter):
