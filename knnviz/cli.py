@@ -1,6 +1,8 @@
 """The `knnviz` command. It imports only what the chosen command needs, so that `--help` is instant."""
 
 import argparse
+import atexit
+import gc
 import os
 import re
 import sys
@@ -110,6 +112,12 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def _collect_less() -> None:
+    """Imports make many objects and little garbage. Searching them, on the way and at exit, slows a short command."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0] not in (*_COMMANDS, "-h", "--help"):
@@ -120,6 +128,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             options.queries = rest.pop(0)  # argparse gives up on an optional name once an option comes before it
         if rest:
             top.error(f"unrecognized arguments: {' '.join(rest)}")
+        if argv is None and options.command != "serve":  # the process is ours, and will soon end
+            _collect_less()
         from knnviz import commands
 
         getattr(commands, options.command)(options)

@@ -11,6 +11,7 @@ from knnviz.tables.formats.cells import TextCells
 from knnviz.tables.formats.dialect import Dialect
 from knnviz.tables.formats.grid import parse
 from knnviz.tables.formats.table import Declared, Findings, Table, columns_of, to_table
+from knnviz.tables.formats.text import line_offset
 from knnviz.tables.limits import SPARE_LINES, check_shape
 from knnviz.tables.overrides import Overrides
 from knnviz.tables.reasons import Aside, LeftOut
@@ -28,7 +29,7 @@ _ORANGE_PREFIX = r"([cmiw]?[CDTS]?|[CDTS][cmiw])#(.+)"
 
 def read_arff(text: str, overrides: Overrides, findings: Findings) -> Table | None:
     """None if the text is not ARFF."""
-    if "@" not in text[:_HEAD] or not re.search(r"(?im)^[ \t]*@relation\s", text[:_HEAD]):
+    if text.find("@", 0, _HEAD) < 0 or not re.search(r"(?im)^[ \t]*@relation\s", text[:_HEAD]):
         return None
     marker = re.search(r"(?im)^[ \t]*@data\b.*\n?", text[:_HEAD])
     head = text[: marker.end()] if marker else ""
@@ -94,7 +95,7 @@ def _unquoted(value: str) -> str:
 
 def read_orange(text: str, overrides: Overrides, findings: Findings) -> Table | None:
     """None unless types and roles are declared: in two rows below the names, or before each name, as in cD#kind."""
-    head = text[:_HEAD].split("\n", 3)[:3]
+    head = text[: min(line_offset(text, 3), _HEAD)].split("\n")[:3]
     dialect = Dialect(max("\t,;", key=head[0].count))
     names, *below = (dialect.split(line) for line in head)
     if len(names) < 2 or len(below) < 2 or is_number(names[0]):

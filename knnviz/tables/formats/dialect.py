@@ -15,6 +15,7 @@ from knnviz.tables.overrides import WHITESPACE
 from knnviz.tables.spelling import is_number
 
 COMMENT = r"^(?:#+|%+|//)[ \t]"
+_LINE = re.compile(r"(?m)^.*")
 _SAMPLE_BYTES = 2**20
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 60_000
@@ -102,9 +103,10 @@ def tab_separated(rows: Iterable[Iterable[str]]) -> str:
 def first_lines(text: str, skip: int) -> list[tuple[int, str]]:
     """A sample of numbered lines after the first `skip`, without blank ones."""
     start = line_offset(text, skip)
-    lines = text[start : start + _SAMPLE_BYTES].split("\n")
-    if len(text) - start > _SAMPLE_BYTES and len(lines) > 1:
-        lines.pop()  # cut short
+    end = start + _SAMPLE_BYTES
+    if end < len(text):
+        end = text.rfind("\n", start, end) + 1 or end  # a line that is cut short counts only if it is the first
+    lines = (found[0] for found in _LINE.finditer(text, start, end))
     sample: list[tuple[int, str]] = []
     size = count = 0
     for number, line in enumerate(lines, skip + 1):

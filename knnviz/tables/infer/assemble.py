@@ -8,7 +8,7 @@ import numpy as np
 from knnviz.errors import InputError
 from knnviz.tables.dataset import PREVIEW_ROWS, Dataset, Doubt, Role, Skipped
 from knnviz.tables.flattery import is_copy
-from knnviz.tables.formats.cells import Mask
+from knnviz.tables.formats.cells import Mask, unique
 from knnviz.tables.formats.table import Findings, Table
 from knnviz.tables.infer.axes import choose_axes
 from knnviz.tables.infer.fields import Field, check_magnitudes, type_columns, value_notes
@@ -44,14 +44,15 @@ def assemble(name: str, table: Table, overrides: Overrides) -> Dataset:
     homework = _homework(table, fields[target], overrides)
     table, fields = _without(table, fields, np.isnan(fields[target].values), LeftOut.NO_LABEL)
     check_magnitudes(fields[target], table.lines)
-    is_declared, asked = table.declared.kinds.get(target) == "number", len(findings.doubts)
+    is_declared = table.declared.kinds.get(target) == "number"
     task = overrides.task or guess_task(fields[target], table.columns[target], is_declared, findings)
 
-    is_numbered = np.array_equal(present := np.unique(fields[target].values), np.arange(len(present)))
-    asked = asked if is_numbered and task == "classification" else len(findings.doubts)
     roles = _choose_features(fields, target, table, overrides)
-    if pixels := _pixels(fields, roles, overrides):
-        del findings.doubts[asked:]  # images numbered from 0 are in classes, and a pixel is no identifier
+    if pixels := _pixels(fields, roles, overrides):  # a pixel is no identifier, and images numbered from 0 are classes
+        used = unique(fields[target].values)
+        is_numbered = task == "classification" and np.array_equal(used, np.arange(len(used)))
+        settled = ("kinds", "task") if is_numbered else ("kinds",)
+        findings.doubts = [doubt for doubt in findings.doubts if doubt.field not in settled]
     roles |= dict.fromkeys(pixels, ("feature", "it is a pixel"))
     roles[target] = ("target", why_target)
     names = overrides.features or [column for column in fields if roles[column][0] == "feature"]
