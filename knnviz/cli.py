@@ -112,10 +112,11 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def _collect_less() -> None:
-    """Imports make many objects and little garbage. Searching them, on the way and at exit, slows a short command."""
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+def _tune_for_a_short_run() -> None:
+    """Start and exit are most of a command on a classroom file. This must come before NumPy loads."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads sleep, where they would spin
+    gc.set_threshold(50_000)  # imports make many objects, and little garbage to search them for
+    atexit.register(gc.freeze)  # and they need no last search at exit
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -129,7 +130,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if rest:
             top.error(f"unrecognized arguments: {' '.join(rest)}")
         if argv is None and options.command != "serve":  # the process is ours, and will soon end
-            _collect_less()
+            _tune_for_a_short_run()
         from knnviz import commands
 
         getattr(commands, options.command)(options)
