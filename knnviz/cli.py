@@ -18,6 +18,7 @@ _COMMANDS = {
     "evaluate": "cross-validate or test, at k and at every k up to 50",
     "predict": "predict the rows of a second table, as CSV on standard output",
 }
+_OF_THE_SERVER = ("command", "port", "host", "no_browser")
 _DATA = "a path, or a built-in: iris, toy, dating, wine, penguins, car, adult, mpg or digits"
 _METRICS = "euclidean (default), manhattan, chebyshev, minkowski, cosine, dot, hamming or mahalanobis"
 
@@ -119,6 +120,19 @@ def _tune_for_a_short_run() -> None:
     atexit.register(gc.freeze)  # and they need no last search at exit
 
 
+def _serve(options: argparse.Namespace) -> None:
+    """With nothing to check first, the server starts before NumPy loads."""
+    from knnviz.hosts.streamlit.launch import launch
+
+    course = None
+    if any(value is not None for name, value in vars(options).items() if name not in _OF_THE_SERVER):
+        from knnviz.commands import course_of
+        from knnviz.hosts.streamlit import setup
+
+        setup.use(course := course_of(options))
+    launch(options.port, options.host, not options.no_browser, has_file=bool(course and course.file))
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0] not in (*_COMMANDS, "-h", "--help"):
@@ -129,11 +143,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             options.queries = rest.pop(0)  # argparse gives up on an optional name once an option comes before it
         if rest:
             top.error(f"unrecognized arguments: {' '.join(rest)}")
-        if argv is None and options.command != "serve":  # the process is ours, and will soon end
-            _tune_for_a_short_run()
-        from knnviz import commands
+        if options.command == "serve":
+            _serve(options)
+        else:
+            if argv is None:  # the process is ours
+                _tune_for_a_short_run()
+            from knnviz import commands
 
-        getattr(commands, options.command)(options)
+            getattr(commands, options.command)(options)
         sys.stdout.flush()
     except InputError as error:
         print("knnviz:", *str(error).splitlines(), file=sys.stderr)

@@ -1,4 +1,4 @@
-"""What each command does. Each imports its own heavy parts."""
+"""What each command does. All read tables; each imports whatever more it needs."""
 
 import io
 import json
@@ -6,14 +6,17 @@ import os
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from knnviz import tables
 from knnviz.errors import InputError
+from knnviz.tables import Dataset, Overrides, Queries
+from knnviz.tables.report import option, question
 from knnviz.text.lists import split_typed
 
 if TYPE_CHECKING:
@@ -21,65 +24,39 @@ if TYPE_CHECKING:
     from knnviz.core.folds import Splitter
     from knnviz.core.metrics import Settings
     from knnviz.core.validation import Validation
-    from knnviz.tables import Dataset, Overrides, Queries
     from knnviz.ui.course import Course
 
 _SETTINGS = ("metric", "p", "weights", "scaling", "aggregate", "ties")
 _LISTS = ("features", "missing", "not_missing", "keep_lines", "drop_lines")
-_READING = (
-    "target",
-    "task",
-    "header",
-    "skip",
-    "delimiter",
-    "decimal",
-    "encoding",
-    "sheet",
-    "drop_copies",
-    "images",
-    "percent",
-    *_LISTS,
-)
 _DEFAULT_K = 5
 
 
-def _given(options: Namespace, names: tuple[str, ...], prefix: str = "") -> dict[str, Any]:
+def _given(options: Namespace, names: Iterable[str], prefix: str = "") -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(options, prefix + name, None)) is not None}
 
 
-def _overrides(options: Namespace, prefix: str = "") -> dict[str, Any]:
-    from knnviz.tables import Overrides
-
-    overrides = _given(options, _READING, prefix)
-    for name in _LISTS:
-        if name in overrides:
-            overrides[name] = [int(v) if "lines" in name and v.isdecimal() else v for v in split_typed(overrides[name])]
+def _overrides(options: Namespace, prefix: str = "") -> Overrides:
+    given = _given(options, (field.name for field in fields(Overrides)), prefix)
+    for name in given.keys() & _LISTS:
+        given[name] = [int(item) if "lines" in name and item.isdecimal() else item for item in split_typed(given[name])]
     for name, pairs in _given(options, ("kind", "order"), prefix).items():
         if bad := [pair for pair in pairs if "=" not in pair]:
             raise InputError(f"--{name} takes COLUMN=VALUE, not {bad[0]!r}.")
-        split_pairs = (pair.rsplit("=", 1) if name == "kind" else pair.split("=", 1) for pair in pairs)
-        overrides[f"{name}s"] = [
-            (column, split_typed(text) if name == "order" else text) for column, text in split_pairs
-        ]
-    return Overrides.typed(**overrides).given()
+        if name == "kind":
+            given["kinds"] = [pair.rsplit("=", 1) for pair in pairs]
+        else:
+            given["orders"] = [(column, split_typed(order)) for column, order in (pair.split("=", 1) for pair in pairs)]
+    return Overrides.typed(**given)
 
 
-def _reader(options: Namespace) -> "Callable[[Overrides], Dataset]":
+def _reader(data: str) -> Callable[[Overrides], Dataset]:
     """The file is read once, as it may be a pipe."""
-    from knnviz import tables
-
-    if options.data in tables.BUILTINS:
-        return partial(tables.load_builtin, options.data)
-    return partial(tables.read, tables.read_file(options.data), Path(options.data).name)
+    if data in tables.BUILTINS:
+        return partial(tables.load_builtin, data)
+    return partial(tables.read, tables.read_file(data), Path(data).name)
 
 
-def _load(options: Namespace) -> "Dataset":
-    from knnviz.tables import Overrides
-
-    return _reader(options)(Overrides.of(**_overrides(options)))
-
-
-def _model(options: Namespace, dataset: "Dataset") -> "tuple[Examples, Settings, int]":
+def _model(options: Namespace, dataset: Dataset) -> "tuple[Examples, Settings, int]":
     from knnviz.core.engine import Examples
     from knnviz.core.metrics import Settings, check_k
 
@@ -90,10 +67,8 @@ def _model(options: Namespace, dataset: "Dataset") -> "tuple[Examples, Settings,
     return examples, Settings(**_given(options, _SETTINGS)), k
 
 
-def _say_what_was_read(dataset: "Dataset") -> None:
-    from knnviz.tables.report import headline, question
-
-    _say(f"{dataset.name}: {headline(dataset)}")
+def _say_what_was_read(dataset: Dataset) -> None:
+    _say(f"{dataset.name}: {tables.headline(dataset)}")
     for doubt in dataset.doubts:
         _say(question(doubt))
 
@@ -126,22 +101,18 @@ def _progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 
 
 def inspect(options: Namespace) -> None:
-    from knnviz.tables import describe, summary
+    dataset = _reader(options.data)(_overrides(options))
+    if options.json:
+        return _write(json.dumps(tables.summary(dataset), indent=2, ensure_ascii=False))
+    return _write(tables.describe(dataset))
 
-    dataset = _load(options)
-    _write(json.dumps(summary(dataset), indent=2, ensure_ascii=False) if options.json else describe(dataset))
 
-
-def _second_reader(options: Namespace, path: str, prefix: str) -> "Callable[[Dataset], Queries]":
-    from knnviz import tables
-
-    content, overrides = tables.read_file(path), tables.Overrides.of(**_overrides(options, prefix))
+def _second_reader(path: str, overrides: Overrides) -> Callable[[Dataset], Queries]:
+    content = tables.read_file(path)
     return cache(lambda dataset: tables.read_queries(content, Path(path).name, dataset, [*dataset.features], overrides))
 
 
-def _say_what_was_matched(queries: "Queries", prefix: str) -> None:
-    from knnviz.tables.report import question
-
+def _say_what_was_matched(queries: Queries, prefix: str) -> None:
     for note in (*queries.notes, *(question(doubt, prefix) for doubt in queries.doubts)):
         _say(note)
 
@@ -177,18 +148,16 @@ def _study(name: str, found: "Validation", k: int) -> tuple[Any, list[str]]:
 
 
 def evaluate(options: Namespace) -> None:
-    from knnviz import tables
     from knnviz.core.cross_validation import validate
     from knnviz.core.progress import Progress, ignore_progress
     from knnviz.core.validation import USUAL_KS
-    from knnviz.tables.report import option
     from knnviz.text import reports, results
 
-    splitter, read, overrides = _splitter(options), _reader(options), tables.Overrides.of(**_overrides(options))
-    dataset, read_test = read(overrides), options.test and _second_reader(options, options.test, "test_")
+    splitter, read, overrides = _splitter(options), _reader(options.data), _overrides(options)
+    dataset, read_test = read(overrides), options.test and _second_reader(options.test, _overrides(options, "test_"))
     k = _DEFAULT_K if options.k is None else options.k
 
-    def test(dataset: "Dataset", ks: list[int], progress: Progress = ignore_progress) -> "Validation":
+    def test(dataset: Dataset, ks: list[int], progress: Progress = ignore_progress) -> "Validation":
         chosen = None
         if options.test_rows or read_test:
             from knnviz.scene import testing
@@ -233,16 +202,15 @@ def evaluate(options: Namespace) -> None:
 
 
 def predict(options: Namespace) -> None:
-    from knnviz import tables
     from knnviz.batch import with_predictions
     from knnviz.core.engine import Engine
 
-    dataset = _load(options)
+    dataset = _reader(options.data)(_overrides(options))
     examples, settings, k = _model(options, dataset)
     if options.queries is None:
         queries = tables.unlabelled_queries(dataset, list(dataset.features))
     else:
-        queries = _second_reader(options, options.queries, "queries_")(dataset)
+        queries = _second_reader(options.queries, _overrides(options, "queries_"))(dataset)
     with _progress_bar("Predicting") as progress:
         table = with_predictions(queries, Engine(examples, settings), k, progress)
     _say_what_was_read(dataset)
@@ -250,28 +218,16 @@ def predict(options: Namespace) -> None:
     _write(tables.to_csv(table))
 
 
-def serve(options: Namespace) -> None:
-    from knnviz.hosts.streamlit.launch import launch
-
-    course = None
-    if _given(options, ("data", "lessons", "k", *_SETTINGS, *_READING, "kind", "order")):
-        from knnviz.hosts.streamlit import setup
-
-        setup.use(course := _course(options))
-    launch(options.port, options.host, not options.no_browser, has_file=bool(course and course.file))
-
-
 def site(options: Namespace) -> None:
     from knnviz.hosts.site.build import build_site
 
-    _write(build_site(Path(options.folder), _course(options)))
+    _write(build_site(Path(options.folder), course_of(options)))
 
 
-def _course(options: Namespace) -> "Course":
+def course_of(options: Namespace) -> "Course":
     """What the options describe. Bad ones are refused now, not in the browser."""
     from knnviz.core.metrics import Settings
     from knnviz.hosts.courses import make_course
-    from knnviz.tables import Overrides
 
     given = _given(options, ("k", *_SETTINGS))
     if options.metric or options.p:
@@ -279,4 +235,4 @@ def _course(options: Namespace) -> "Course":
         given |= {"metric": settings.metric} | ({} if settings.definition.p else {"p": settings.p})
     lessons = options.lessons or os.environ.get("KNNVIZ_LESSONS")
     keys = {key: str(value) for key, value in given.items()}
-    return make_course(options.data, Overrides.of(**_overrides(options)), keys, Path(lessons) if lessons else None)
+    return make_course(options.data, _overrides(options), keys, Path(lessons) if lessons else None)

@@ -1,21 +1,21 @@
 """The datasets that ship in data/."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from knnviz.errors import InputError
 from knnviz.paths import HOME
-from knnviz.tables.dataset import Dataset, Task
+from knnviz.tables.dataset import Dataset
 from knnviz.tables.formats import read_table
 from knnviz.tables.formats.table import Declared
 from knnviz.tables.infer.assemble import assemble
-from knnviz.tables.overrides import GUESS, Overrides
+from knnviz.tables.overrides import GUESS, Overrides, Task
 from knnviz.tables.spelling import find_name
 from knnviz.text.phrases import listed, quoted
 
 
-@dataclass(frozen=True)
-class Builtin:
+class Builtin(NamedTuple):
     title: str
     noun: str  # what its rows are, in the plural
     description: str
@@ -23,7 +23,7 @@ class Builtin:
     file: str
     declared: Declared
     task: Task = "classification"
-    units: Mapping[str, str] = field(default_factory=dict)  # by column
+    units: Mapping[str, str] = {}  # by column
 
 
 _PRICES = ("low", "med", "high", "vhigh")

@@ -1,7 +1,7 @@
 """What reading a table gives: the data, and an account of every decision taken on the way."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isqrt
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 from knnviz.columns import Column
 from knnviz.errors import InputError
 from knnviz.lazy import lazy
+from knnviz.tables.overrides import GUESS, Overrides, Task
 from knnviz.text.numbers import spell
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from knnviz.tables.formats.table import Table
-    from knnviz.tables.overrides import Overrides
 
-Task = Literal["classification", "regression"]
 Role = Literal["feature", "target", "ignored"]
 Kind = Literal["number", "category", "ordered", "text", "date"]
 
@@ -116,7 +115,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     doubts: tuple[Doubt, ...] = ()
-    overrides: "Overrides | None" = None  # those that it was read with
+    overrides: Overrides = GUESS  # those that it was read with
     homework: "Table | None" = field(default=None, repr=False)  # the rows whose label is to be found
     noise: int = 0  # how many of the features, the last ones, are added noise
     pixels: tuple[str, ...] = ()  # the features, line after line, if each row is a square image
@@ -125,7 +124,7 @@ class Dataset:
     def of(cls, name: str, features: Sequence[Column], target: Column) -> Self:
         """Wrap generated or hand-edited points as they are."""
         columns = (*features, target)
-        shown = [Column(c.name, c.kind, c.values[:PREVIEW_ROWS], c.levels).cells() for c in columns]
+        shown = [replace(column, values=column.values[:PREVIEW_ROWS]).cells() for column in columns]
         roles: list[Role] = ["target" if column is target else "feature" for column in columns]
         return cls(
             name=name,

@@ -11,7 +11,7 @@ from knnviz.columns import Column
 from knnviz.errors import InputError
 from knnviz.tables.dataset import Dataset
 from knnviz.tables.formats.cells import Floats
-from knnviz.tables.spelling import respelt
+from knnviz.tables.spelling import places_among
 
 
 class Edit(NamedTuple):
@@ -59,8 +59,8 @@ def _with_labels(target: Column, labels: set[str]) -> Column:
     """An edit may bring a new class."""
     if target.kind == "number":
         return target
-    is_known = dict(zip(labels, respelt(list(labels), target.levels), strict=True))
-    new: list[Any] = [label for label, place in is_known.items() if place is None]
+    places = places_among(list(labels), target.levels)
+    new: list[Any] = [label for label, place in zip(labels, places, strict=True) if place is None]
     if target.levels and isinstance(target.levels[0], int):
         new = [int(label) for label in new if label.removeprefix("-").isdecimal() and len(label) < 16]
     if not new:
@@ -76,7 +76,7 @@ def _changed(column: Column, size: int, cells: dict[int, str]) -> Column:
     values = np.append(column.values, np.full(size - len(column), np.nan))
     texts = list(cells.values())
     try:
-        places: list[Any] = texts if column.kind == "number" else respelt(texts, column.levels)
+        places: list[Any] = texts if column.kind == "number" else places_among(texts, column.levels)
         values[list(cells)] = [float(place) if text else np.nan for text, place in zip(texts, places, strict=True)]
     except (TypeError, ValueError):
         raise InputError(f"An edit gives {column.name!r} a value that it cannot take.") from None

@@ -17,7 +17,7 @@ def to_csv(table: Mapping[str, Sequence[Any]]) -> str:
     return "".join([(row or '""') + "\n" for row in map(",".join, zip(*columns, strict=True))])
 
 
-def rearmed(text: str) -> str:
+def unescaped(text: str) -> str:
     """A cell as it was before it was exported."""
     return re.sub(f"{_START}'(?={_FORMULA})", "", text) if "'" in text else text
 

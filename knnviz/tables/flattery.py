@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from knnviz.columns import Column
 from knnviz.tables.dataset import GENERATED, Choice, Dataset
-from knnviz.tables.formats.cells import Floats, Indices, Mask, counts_of, mixed, spread, unique
+from knnviz.tables.formats.cells import Floats, Indices, Mask, counts_of, fixed_sample, mixed, unique
 
 _CHANCE = 1e-5  # a pattern that is likelier than this may be luck
 _MOST_LEAKS = 3
@@ -33,7 +33,7 @@ def find_flattery(dataset: Dataset, features: Sequence[str]) -> list[Flattery]:
     for name in islice((name for name in used if _gives(dataset.features[name], target, originals)), _MOST_LEAKS):
         cure = Choice(f"without {name}", "kinds", ((name, "ignore"),))
         found.append(Flattery(f"{name} alone gives {target.name} exactly", f"Drop {name}", cure))
-    if are_unlikely and not (dataset.overrides and dataset.overrides.drop_copies):
+    if are_unlikely and not dataset.overrides.drop_copies:
         sentence = f"{len(dataset) - len(originals):,} of {len(dataset):,} rows are copies"
         found.append(Flattery(sentence, "Drop the copies", Choice("without the copies", "drop_copies", True)))
     return found
@@ -42,7 +42,7 @@ def find_flattery(dataset: Dataset, features: Sequence[str]) -> list[Flattery]:
 def _gives(feature: Column, target: Column, originals: Indices) -> bool:
     """A few rows rule out nearly every feature; one that passes is tried on more, and then on all."""
     for most in (100, 2_000, len(originals)):
-        rows = originals[spread(len(originals), most)] if most < len(originals) else originals
+        rows = originals[fixed_sample(len(originals), most)] if most < len(originals) else originals
         chance = _log_chance(feature.values[rows], target.values[rows], feature.kind, target.kind != "number")
         if chance is None:
             return False
@@ -105,7 +105,7 @@ def _copies(features: list[Floats], target: Floats) -> tuple[Indices, bool]:
         return originals, False
     if len(originals) >= 20 and np.gcd.reduce(counts_of(keys)) > 1:  # the whole table, several times over
         return originals, True
-    rows = spread(len(keys), 2_000)
+    rows = fixed_sample(len(keys), 2_000)
     agreement = [_pairs(_hashed(values[rows], 0)) / math.comb(len(rows), 2) for values in features]
     equal, expected = _pairs(keys), 0.0
     for place in np.argsort(agreement)[:3].tolist():

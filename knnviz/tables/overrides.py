@@ -3,13 +3,14 @@
 import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from knnviz.errors import InputError
-from knnviz.tables.dataset import Task
 from knnviz.tables.spelling import MISSING
 from knnviz.text.numbers import spell
 from knnviz.text.phrases import listed, quoted
+
+Task = Literal["classification", "regression"]
 
 WHITESPACE = "whitespace"
 _KINDS = ("number", "category", "feature", "ignore")

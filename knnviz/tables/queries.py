@@ -18,7 +18,7 @@ from knnviz.tables.infer.fields import Field, check_magnitudes, number_field, ty
 from knnviz.tables.infer.numbers import Gaps, decimal_marks, parse_numbers
 from knnviz.tables.overrides import GUESS, Overrides
 from knnviz.tables.reasons import LeftOut
-from knnviz.tables.spelling import UNKNOWN, find_name, is_number, respelt
+from knnviz.tables.spelling import UNKNOWN, find_name, is_number, places_among
 from knnviz.text.phrases import counted, listed, quoted
 
 
@@ -57,7 +57,7 @@ def read_queries(
             "Give it a header that names every feature."
         )
     matched = replace(table, columns={column: table.columns[sources[column]] for column in wanted if column in sources})
-    first = dataset.overrides or GUESS
+    first = dataset.overrides
     is_settled = first.decimal and dataset.reading.format != "built-in"  # a mark that was set is not asked about again
     told = Findings() if is_settled else findings
     marks = decimal_marks(replace(matched, findings=told), overrides.decimal, dataset.reading.decimal)
@@ -78,7 +78,7 @@ def unlabelled_queries(dataset: Dataset, features: Sequence[str]) -> Queries:
         raise InputError(f"The rows without a label have no {listed(absent)}. Leave that out of the features.")
     matched = replace(table, columns={feature: table.columns[feature] for feature in features})
     marks = {report.name: report.mark for report in dataset.columns}
-    return _queries(table, matched, dataset, features, marks, dataset.overrides or GUESS)
+    return _queries(table, matched, dataset, features, marks, dataset.overrides)
 
 
 def _queries(
@@ -177,7 +177,7 @@ def _typed(table: Table, known: Column, report: ColumnReport | None, mark: str, 
         return _in_units(typed, known, unit, overrides.percent, table.findings)
 
     typed = type_column(name, cells, table.lines, "category", mark, gaps._replace(settled=None))
-    places = respelt(list(typed.levels), known.levels, mark)
+    places = places_among(list(typed.levels), known.levels, mark)
     unseen = [level for level, place in zip(typed.levels, places, strict=True) if place is None]
     after = iter(range(len(known.levels), len(known.levels) + len(unseen)))
     typed = with_levels(typed, (*known.levels, *unseen), [next(after) if at is None else at for at in places])

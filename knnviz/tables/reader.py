@@ -38,15 +38,14 @@ def load(source: Any, **overrides: Any) -> Dataset:
 
 def read_file(path: str | PathLike[str]) -> bytes:
     try:
-        check_bytes(Path(path).stat().st_size)
         with Path(path).open("rb") as file:
-            return read_within_limit(file)  # a pipe has no size to check
+            content = read_within_limit(file)
     except FileNotFoundError:
         raise InputError(f"There is no file {str(path)!r}. Give a path, or one of: {', '.join(BUILTINS)}.") from None
     except (OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
         raise InputError(f"Cannot read {str(path)!r}: {getattr(error, 'strerror', error)}. Check the path.") from None
+    check_bytes(len(content))
+    return content
 
 
 def read(content: bytes, name: str, overrides: Overrides = GUESS) -> Dataset:

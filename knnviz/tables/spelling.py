@@ -102,7 +102,7 @@ def spelling_key(label: str) -> str:
     return " ".join(normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
-def respelt(labels: list[str], known: tuple[object, ...], mark: str = ".") -> list[int | None]:
+def places_among(labels: list[str], known: tuple[object, ...], mark: str = ".") -> list[int | None]:
     """Where each label stands among the known ones: itself, or else "yes" for "Yes" and "2" for "2.0"."""
     places: dict[object, int] = {str(level): place for place, level in enumerate(known)}
     if all(label in places for label in labels):

@@ -50,15 +50,13 @@ def verdict(explanation: Explanation) -> str:
     """Why the prediction is what it is, as it follows the prediction itself."""
     k, settings = explanation.k, explanation.engine.settings
     weighted = settings.weights != "uniform"
-    if not explanation.votes:
-        if k == 1 and not explanation.ties.seats:
-            return "the value of its nearest neighbour"
-        return f"the {'weighted ' * weighted}{settings.aggregate} of its {k:,} nearest"
-    if explanation.prediction is None:
+    if explanation.votes and explanation.prediction is None:
         return f"the vote of its {k:,} nearest is tied"
-    votes = explanation.votes[explanation.prediction]
     if k == 1 and not explanation.ties.seats:
-        return "the class of its nearest neighbour"
+        return f"the {'class' if explanation.votes else 'value'} of its nearest neighbour"
+    if not explanation.votes:
+        return f"the {'weighted ' * weighted}{settings.aggregate} of its {k:,} nearest"
+    votes = explanation.votes[explanation.prediction]
     if weighted:
         return f"has {percent(votes / sum(explanation.votes.values()))} of the weighted vote of its {k:,} nearest"
     if explanation.ties.seats:
@@ -157,22 +155,22 @@ def baseline(validation: Validation) -> str:
 
 def surprise(validation: Validation, k: int) -> str | None:
     """One sentence for a score that looks like a bug."""
-    accuracy, examples = validation.score(k), validation.examples
+    accuracy, examples, splitter = validation.score(k), validation.examples, validation.splitter
     if 2 * validation.repeats > len(validation.tested):
         return f"{validation.repeats:,} of the test rows are training rows too, so this score flatters."
     if validation.out_of_range:
         return f"The test rows lie far outside the training rows in {listed(validation.out_of_range, 3)}. Other units?"
     if examples.classes is None or validation.ties_matter[validation.ks == k][0]:
         return None
-    if validation.splitter.chosen:
-        unknown = np.setdiff1d(validation.actual, examples.targets[~validation.splitter.chosen.mask])
+    if splitter.chosen:
+        unknown = np.setdiff1d(validation.actual, examples.targets[~splitter.chosen.mask])
         if len(unknown):
             lacking = listed(examples.classes[unknown].tolist(), 3)
             return f"No training row is {lacking}, so those test rows cannot be predicted right."
     sizes = np.bincount(examples.targets)
     runs = np.count_nonzero(np.diff(examples.targets)) + 1
-    in_blocks = validation.splitter.in_blocks and validation.splitter.fold_count(len(examples)) < len(examples)
-    if in_blocks and runs <= len(sizes) and (accuracy < 0.9 or validation.splitter.fold_count(len(examples)) <= 10):
+    folds = splitter.fold_count(len(examples))
+    if splitter.in_blocks and folds < len(examples) and runs <= len(sizes) and (accuracy < 0.9 or folds <= 10):
         return (
             "The rows are sorted by class, so an unshuffled fold tests a class that its training rows lack or are "
             "short of; shuffling cures that."
@@ -182,15 +180,13 @@ def surprise(validation: Validation, k: int) -> str | None:
         return (
             f"Not a bug: a held-out row cannot vote for itself, and at k = {k} {which} neighbours favour another class."
         )
-    commonest = sizes.max() / len(examples)
-    if commonest >= 0.7 and accuracy < commonest - validation.spread(k):
+    commonest, share = examples.classes[sizes.argmax()], sizes.max() / len(examples)
+    if share >= 0.7 and accuracy < share - validation.spread(k):
+        return f"Always guessing {commonest} does better: it is {percent(share)} of the rows."
+    if share >= 0.7 and accuracy <= share + validation.spread(k):
         return (
-            f"Always guessing {examples.classes[sizes.argmax()]} does better: it is {percent(commonest)} of the rows."
-        )
-    if commonest >= 0.7 and accuracy <= commonest + validation.spread(k):
-        return (
-            f"{percent(accuracy)} looks good, but {percent(commonest)} of the rows are "
-            f"{examples.classes[sizes.argmax()]}, so always guessing that does as well."
+            f"{percent(accuracy)} looks good, but {percent(share)} of the rows are {commonest}, "
+            "so always guessing that does as well."
         )
     return None
 

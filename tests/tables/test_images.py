@@ -5,6 +5,7 @@ from sklearn.datasets import load_breast_cancer, load_digits
 import knnviz
 from knnviz import tables
 from knnviz.errors import InputError
+from knnviz.tables.infer.images import may_be_images
 
 DIGITS = load_digits()
 
@@ -66,3 +67,10 @@ def test_the_guess_can_be_overruled():
     assert not plain.pixels and len(plain.features) == 61
     with pytest.raises(InputError, match="the table has 13"):
         knnviz.load("wine", images=True)
+
+
+def test_the_choice_of_images_is_offered_where_it_can_be_taken():
+    names = list(knnviz.load("wine").features)
+    assert may_be_images(knnviz.load("digits", images=False)) and may_be_images(knnviz.load("wine", features=names[:9]))
+    assert knnviz.load("wine", features=names[:9], images=True).side == 3
+    assert not may_be_images(knnviz.load("wine")) and not may_be_images(knnviz.load("iris"))

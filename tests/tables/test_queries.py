@@ -124,3 +124,9 @@ def test_a_download_reads_back() -> None:
     table = {"-x": [1.5, None, float("nan"), -1e-7], "class": ["+", "x;=1", 'é, "b"', "+"]}
     data = read(to_csv(table).encode("utf-8-sig"), "download")
     assert (data.features["-x"].cells(), data.target.cells()) == ([1.5, None, None, -1e-7], table["class"])
+
+
+@pytest.mark.parametrize("formula", ["-2+3", "=1", "+1e5x", " @x", "-", "\u3000－1", "-1 -1"])
+def test_a_lone_formula_among_numbers_is_exported_as_text(formula: str) -> None:
+    numbers = ["-1e-05", "+3", "-.5", "-12%"]
+    assert to_csv({"x": [*numbers, formula]}).split("\n") == ["x", *numbers, f"'{formula}", ""]

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from knnviz.tables.export import rearmed
+from knnviz.tables.export import unescaped
 from knnviz.text.numbers import spell
 
 Mask = NDArray[np.bool_]
@@ -29,7 +29,7 @@ _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
 
 @lru_cache(maxsize=16)
-def spread(count: int, most: int) -> Indices:
+def fixed_sample(count: int, most: int) -> Indices:
     """Up to `most` row numbers in order: a fixed sample from the whole table, since files are often sorted."""
     if count <= most:
         return np.arange(count)
@@ -50,8 +50,7 @@ def unique(values: NDArray[Any]) -> NDArray[Any]:
 
 def counts_of(values: NDArray[Any]) -> Indices:
     """How often each value occurs, from the lowest up."""
-    values = np.sort(values)
-    return np.diff(np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]])))
+    return np.unique(values, return_counts=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +94,9 @@ class TextCells:
         codes = np.searchsorted(found, keys) if len(found) < len(keys) else np.arange(len(keys))
         examples = np.empty(len(found), np.intp)
         examples[codes] = np.arange(len(self))
-        places: dict[str, int] = {}
         if len(set(texts := self[examples].texts())) == len(texts):
             return texts, codes
+        places: dict[str, int] = {}
         merged = [places.setdefault(text, len(places)) for text in texts]  # they differed in blanks or quotes
         return list(places), np.array(merged, np.intp)[codes]
 
@@ -185,7 +184,7 @@ def cell_texts(cells: list[bytes], delimiter: str, quote: str) -> list[str]:
             text[1:-1].replace(quote * 2, quote).strip(_BLANKS) if text[:1] == text[1:][-1:] == quote else text
             for text in texts
         ]
-    return list(map(rearmed, texts)) if "'" in joined else texts
+    return list(map(unescaped, texts)) if "'" in joined else texts
 
 
 def _quotients(wholes: NDArray[np.uint64], powers: Floats) -> Floats:

@@ -5,10 +5,10 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from operator import length_hint
+from typing import NamedTuple
 
-from knnviz.tables.export import rearmed
+from knnviz.tables.export import unescaped
 from knnviz.tables.formats.text import line_offset
 from knnviz.tables.limits import check_shape
 from knnviz.tables.overrides import WHITESPACE
@@ -21,8 +21,7 @@ _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 60_000
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: list[str]
     height: int = 1  # in lines
@@ -38,8 +37,7 @@ class Row:
         return next((at for at in range(len(self.cells), 0, -1) if self.cells[at - 1]), 0)
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     delimiter: str
     gap: str | None = None  # in aligned text, the run of blanks that stands for one delimiter
     quote: str = '"'
@@ -65,7 +63,7 @@ class Dialect:
 
     def next_row(self, lines: Iterator[str], strict: bool = True) -> list[str]:
         reader = csv.reader(lines, delimiter=self.delimiter, quotechar=self.quote, strict=strict)
-        return [rearmed(cell.strip()) for cell in next(reader, [])]
+        return [unescaped(cell.strip()) for cell in next(reader, [])]
 
     def rows(self, lines: list[tuple[int, str]]) -> list[Row]:
         """Numbered lines as rows, joining those that a quoted cell runs across. Blank rows are left out."""
@@ -85,7 +83,7 @@ class Dialect:
         marked = [row for row in rows if re.match(COMMENT, row.cells[0])]
         labels = Counter(row.cells[0] for row in marked if any(map(is_number, row.cells)))
         comments = {row.line for row in marked if labels[row.cells[0]] < 2}
-        return [replace(row, is_comment=True) if row.line in comments else row for row in rows]
+        return [row._replace(is_comment=True) if row.line in comments else row for row in rows]
 
 
 # Where two fit equally well, the earlier wins.
@@ -124,7 +122,7 @@ def guess_dialect(lines: list[tuple[int, str]], delimiter: str | None) -> Dialec
     quote = _quote(lines) if delimiter != "'" else '"'
     if delimiter not in (None, WHITESPACE):
         return Dialect(str(delimiter), quote=quote)
-    dialects = [replace(dialect, quote=quote) for dialect in (_ALIGNED if delimiter else _DELIMITED + _ALIGNED)]
+    dialects = [dialect._replace(quote=quote) for dialect in (_ALIGNED if delimiter else _DELIMITED + _ALIGNED)]
     sample = "".join(text for _, text in lines)
     fits = {d: _fit(d, lines) if d.delimiter in sample or (d.gap and re.search(d.gap, sample)) else 0 for d in dialects}
     best = max(fits, key=fits.__getitem__)

@@ -4,7 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,14 +23,12 @@ _BLOCK_BYTES = 2**18
 _Attempt = tuple[Row, list[str], str]  # a row, and what `_mend` makes of it
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     columns: list[TextCells]
     lines: Indices
 
     def take(self, rows: Rows) -> "Grid":
-        first = self.columns[0][rows]
-        return Grid(_side_by_side(first, len(self.columns)), self.lines[rows])
+        return Grid(_side_by_side(self.columns[0][rows], len(self.columns)), self.lines[rows])
 
     def row(self, at: int) -> list[str]:
         return [cells[at : at + 1].texts()[0] for cells in self.columns]
@@ -49,7 +47,6 @@ def parse(
     """
     body = _body(dialect.tidy(text), skip, dialect)
     edges, firsts, widths = _split(body, dialect.delimiter)
-    check_shape(len(firsts) - 1, 0, SPARE_LINES)
     starts, ends = edges[firsts] + 1, edges[firsts + widths]
     lines = np.arange(len(firsts)) + skip + 1
     if INNER_BREAK in body:

@@ -1,8 +1,8 @@
 """Where the table starts among the first rows, and whether its top row is a header."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from knnviz.errors import InputError
 from knnviz.tables.dataset import Doubt
@@ -18,8 +18,7 @@ _BARE_MARKERS = ("#", "%")  # in aligned text, a comment's marker is a cell of i
 _WIDE = 100  # in a table of more columns, fewer rows are judged
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     top: int  # the line of the header, or of the first row
     first: int  # the line of the first row
     width: int

@@ -153,4 +153,4 @@ def read_frame(frame: Any, format: str, findings: Findings) -> Table:
     names = list(map(str, frame.columns))
     table = to_table(columns, names, np.arange(len(frame)) + 1, Reading(format), findings)
     ordered = {name: order for name, order in zip(table.columns, orders, strict=False) if order}
-    return replace(table, declared=replace(table.declared, orders=ordered))
+    return replace(table, declared=table.declared._replace(orders=ordered))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -11,7 +12,7 @@ from knnviz.tables.formats.cells import Cells, Indices, Rows, TextCells
 from knnviz.tables.limits import check_shape
 from knnviz.tables.reasons import Aside, LeftOut
 from knnviz.tables.spelling import is_number
-from knnviz.text.phrases import counted, quoted
+from knnviz.text.phrases import counted, quoted, shortened
 
 _SHOWN_ROWS, _SHOWN_CELLS, _SHOWN_CHARACTERS = 2_000, 16, 80
 
@@ -26,8 +27,7 @@ class Findings:
 
     def skip(self, line: int, reason: LeftOut, cells: Sequence[str], delimiter: str = ",") -> None:
         """A row can come back if it could hold a feature and a label."""
-        text = " ".join(delimiter.join(cells).split())
-        text = text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"
+        text = shortened(delimiter.join(cells), _SHOWN_CHARACTERS)
         self.skipped.append(Skipped(line, reason, text, reason != LeftOut.NO_LABEL and sum(map(bool, cells)) > 1))
 
     def skip_rows(self, columns: Sequence[Cells], lines: Indices, rows: Rows, reason: LeftOut) -> None:
@@ -40,15 +40,14 @@ class Findings:
         self.skipped += [Skipped(line, reason, "…", reason != LeftOut.NO_LABEL) for line in rest]
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(NamedTuple):
     """What a file says about its own columns, as ARFF, Orange and the built-ins do."""
 
     target: str | None = None
-    kinds: Mapping[str, str] = field(default_factory=dict)
-    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    ignored: Mapping[str, str] = field(default_factory=dict)  # column -> why
-    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # labels, even if they look like gaps
+    kinds: Mapping[str, str] = {}
+    orders: Mapping[str, tuple[str, ...]] = {}
+    ignored: Mapping[str, str] = {}  # column -> why
+    levels: Mapping[str, tuple[str, ...]] = {}  # labels, even if they look like gaps
     usual_target: str | None = None  # by the format's custom
 
 
@@ -75,7 +74,6 @@ def to_table(
     cells: Sequence[Cells], names: Sequence[str] | None, lines: Indices, reading: Reading, findings: Findings
 ) -> Table:
     """Give each column a name of its own, dropping those that have neither a name nor a value."""
-    check_shape(len(lines), 0)
     columns: dict[str, Cells] = {}
     ignored: dict[str, str] = {}
     for written, column in zip(names or [""] * len(cells), cells, strict=True):

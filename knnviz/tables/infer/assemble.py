@@ -12,7 +12,7 @@ from knnviz.tables.formats.cells import Mask, unique
 from knnviz.tables.formats.table import Findings, Table
 from knnviz.tables.infer.axes import choose_axes
 from knnviz.tables.infer.fields import Field, check_magnitudes, type_columns, value_notes
-from knnviz.tables.infer.images import are_pixels, label_of_images
+from knnviz.tables.infer.images import are_pixels, label_of_images, may_be_pixel
 from knnviz.tables.infer.roles import judge
 from knnviz.tables.infer.target import guess_target, guess_task, target_column
 from knnviz.tables.limits import MAX_CLASSES
@@ -25,7 +25,6 @@ Fields = dict[str, Field]
 Roles = dict[str, tuple[Role, str]]  # column -> its role, and why
 _BETTER_THAN_NOTHING = (Aside.ROW_NUMBERS, Aside.RESTATES, Aside.MANY_CATEGORIES, Aside.NEARLY_EMPTY)
 _LABELS_IMAGES = "the other columns are pixels"
-_PIXELS_TOO = (Aside.CONSTANT, Aside.NEARLY_EMPTY, Aside.RESTATES)  # as an image's corners are
 
 
 def assemble(name: str, table: Table, overrides: Overrides) -> Dataset:
@@ -142,7 +141,7 @@ def _homework(table: Table, target: Field, overrides: Overrides) -> Table | None
     own_codes = set(overrides.missing or ()) - set(MISSING)
     texts, codes = table.columns[target.name][rows].distinct()
     rows = rows[np.array([text in ("", *UNKNOWN, *own_codes) for text in texts], bool)[codes]]
-    return replace(table.take(rows), findings=Findings()) if len(rows) else None
+    return table.take(rows) if len(rows) else None
 
 
 def _without(table: Table, fields: Fields, rows: Mask, reason: LeftOut) -> tuple[Table, Fields]:
@@ -157,7 +156,7 @@ def _choose_features(fields: Fields, target: str, table: Table, overrides: Overr
     if overrides.features is not None:
         kinds = {column: "feature" if column in overrides.features else "ignore" for column in fields}
     roles: Roles = {}
-    doubts: list[Doubt] = []
+    doubts: dict[str, Doubt | None] = {}
     for position, (column, typed) in enumerate(fields.items()):
         if column == target:
             continue
@@ -166,13 +165,12 @@ def _choose_features(fields: Fields, target: str, table: Table, overrides: Overr
         elif column in table.declared.ignored:
             roles[column] = ("ignored", table.declared.ignored[column])
         else:
-            reason, doubt = judge(typed, fields[target], is_first=position == 0)
+            reason, doubts[column] = judge(typed, fields[target], is_first=position == 0)
             holds = "it holds numbers" if typed.kind == "number" else "it holds categories"
             roles[column] = ("ignored", reason) if reason else ("feature", holds)
-            doubts += [doubt] if doubt else []
-    used = [column for column, (role, _) in roles.items() if role == "feature"]
-    if used:
-        table.findings.doubts += [doubt for doubt in doubts if [doubt.choices[0].value[0][0]] != used][:3]
+    if used := [column for column, (role, _) in roles.items() if role == "feature"]:
+        # The only feature is not put in question.
+        table.findings.doubts += [doubt for column, doubt in doubts.items() if doubt and [column] != used][:3]
         return roles
     if not (spare := [column for column, (_, reason) in roles.items() if reason in _BETTER_THAN_NOTHING]):
         reasons = "; ".join(f"{quoted(column)}: {reason}" for column, (_, reason) in list(roles.items())[:3])
@@ -185,7 +183,7 @@ def _choose_features(fields: Fields, target: str, table: Table, overrides: Overr
 
 
 def _pixels(fields: Fields, roles: Roles, overrides: Overrides) -> tuple[str, ...]:
-    names = [column for column, (role, reason) in roles.items() if role == "feature" or reason in _PIXELS_TOO]
+    names = [column for column in roles if may_be_pixel(*roles[column])]
     return tuple(names) if are_pixels([fields[column] for column in names], overrides.images) else ()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knnviz.columns import Column
-from knnviz.tables.formats.cells import Floats, Indices, spread, unique
+from knnviz.tables.formats.cells import Floats, Indices, fixed_sample, unique
 
 _SAMPLE_ROWS = 400
 _SHORTLIST = 6
@@ -17,7 +17,7 @@ def choose_axes(features: dict[str, Column], target: Column) -> tuple[str, ...]:
     """Shortlist the features one by one, then try each pair of them, on a sample. The pair keeps the file's order."""
     if len(features) <= 2:
         return tuple(features)
-    rows = spread(len(target), _SAMPLE_ROWS)
+    rows = fixed_sample(len(target), _SAMPLE_ROWS)
     goal = goal_of(target.values[rows], target.kind != "number")
     places = {name: _places(column, rows) for name, column in features.items()}
     # Few distinct values stack the points, which makes a poor picture.

@@ -11,7 +11,7 @@ from knnviz.errors import InputError
 from knnviz.lazy import lazy
 from knnviz.tables import spelling
 from knnviz.tables.dataset import Choice, ColumnReport, Doubt, Kind, Role
-from knnviz.tables.formats.cells import Cells, Floats, Indices, Mask, TextCells, counts_of, spread, unique
+from knnviz.tables.formats.cells import Cells, Floats, Indices, Mask, TextCells, counts_of, fixed_sample, unique
 from knnviz.tables.formats.table import Table
 from knnviz.tables.infer.numbers import Gaps, Numbers, decimal_marks, parse_numbers
 from knnviz.tables.limits import MAX_CLASSES
@@ -22,8 +22,6 @@ from knnviz.text.phrases import counted, listed, on_lines, quoted
 SAMPLE_ROWS = 2_000
 _PLACEHOLDERS = ("unknown", "Unknown", "UNKNOWN", "TBD", "__", "___", "____", "...", "…")  # labels, until told
 _SENTINELS = (-99, -999, -9999, -99999)
-
-
 _LONG = 200_000  # rows, from which two threads share the columns; the site, which has none, takes fewer
 
 
@@ -55,7 +53,7 @@ class Field:
     @lazy
     def sampled_rows(self) -> Floats:
         """The same few rows of every column."""
-        return self.values[spread(len(self.values), SAMPLE_ROWS)].clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+        return self.values[fixed_sample(len(self.values), SAMPLE_ROWS)].clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 
     @lazy
     def sample(self) -> Floats:
@@ -67,7 +65,7 @@ class Field:
 
     @property
     def distinct(self) -> int:
-        return len(self.counts) if len(self.sample) else 0
+        return len(self.counts)
 
     @lazy
     def is_whole(self) -> bool:
@@ -108,7 +106,7 @@ def type_columns(table: Table, overrides: Overrides) -> dict[str, Field]:
         kinds.pop(overrides.target or "", None)
     marks = decimal_marks(table, overrides.decimal)
 
-    def field(name: str) -> Field:
+    def type_named(name: str) -> Field:
         cells = table.columns[name]
         gaps = Gaps.of(overrides, (*table.declared.levels.get(name, ()), *orders.get(name, ())))
         given = "category" if name in orders else kinds.get(name)
@@ -119,11 +117,11 @@ def type_columns(table: Table, overrides: Overrides) -> dict[str, Field]:
         return _in_order(typed, orders[name]) if name in orders else typed
 
     if len(table.lines) < _LONG:
-        return {name: field(name) for name in table.columns}
+        return {name: type_named(name) for name in table.columns}
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(2) as pool:
-        return dict(zip(table.columns, pool.map(field, table.columns), strict=True))
+        return dict(zip(table.columns, pool.map(type_named, table.columns), strict=True))
 
 
 def type_column(name: str, cells: Cells, lines: Indices, kind: str | None, mark: str, gaps: Gaps) -> Field:
@@ -132,7 +130,7 @@ def type_column(name: str, cells: Cells, lines: Indices, kind: str | None, mark:
         numbers = parse_numbers(cells, mark, gaps)
         if kind == "number" or _holds_numbers(cells, numbers, gaps):
             return number_field(name, cells, lines, numbers, mark, gaps)
-    rows = spread(len(cells), SAMPLE_ROWS)
+    rows = fixed_sample(len(cells), SAMPLE_ROWS)
     written, codes = cells[rows].distinct()
     kind = kind or _text_kind([text for code in codes.tolist() if (text := written[code]) not in gaps.labels])
     is_unused = kind in ("text", "date")
@@ -264,7 +262,7 @@ def with_levels(typed: Field, levels: tuple[str, ...], places: list[int | None])
 
 
 def _in_order(typed: Field, order: tuple[str, ...]) -> Field:
-    places = spelling.respelt(list(typed.levels), order, typed.mark)
+    places = spelling.places_among(list(typed.levels), order, typed.mark)
     if unranked := [level for level, place in zip(typed.levels, places, strict=True) if place is None]:
         raise InputError(f"The order for {quoted(typed.name)} leaves out {listed(unranked)}. List every category.")
     return replace(with_levels(typed, order, places), kind="ordered")

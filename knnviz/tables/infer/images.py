@@ -8,7 +8,9 @@ from string import digits
 import numpy as np
 
 from knnviz.errors import InputError
+from knnviz.tables.dataset import Dataset, Role
 from knnviz.tables.infer.fields import Field
+from knnviz.tables.reasons import Aside
 from knnviz.text.phrases import quoted
 
 _SMALLEST_SIDE = 8  # that is guessed; 4, 9 or 16 columns are far likelier to be measurements
@@ -18,6 +20,17 @@ _SAMPLE_ROWS = 300
 
 def _stem(field: Field) -> str:
     return field.name.rstrip(digits)
+
+
+def may_be_pixel(role: Role, reason: str) -> bool:
+    """A feature, or a column that is set aside only for what an image's corners are like."""
+    return role == "feature" or reason in (Aside.CONSTANT, Aside.NEARLY_EMPTY, Aside.RESTATES)
+
+
+def may_be_images(dataset: Dataset) -> bool:
+    """Whether to offer the choice: its numbers make a square of 3 × 3 or more, or are so many that a part may."""
+    count = sum(column.kind == "number" and may_be_pixel(column.role, column.reason) for column in dataset.columns)
+    return bool(dataset.pixels) or count > _SMALLEST_SIDE**2 or (count >= 9 and isqrt(count) ** 2 == count)
 
 
 def are_pixels(fields: Sequence[Field], told: bool | None = None) -> bool:
@@ -33,7 +46,8 @@ def are_pixels(fields: Sequence[Field], told: bool | None = None) -> bool:
         )
     if told is not None or not is_square or side < _SMALLEST_SIDE:
         return bool(told)
-    if min(Counter(map(_stem, fields)).values()) == 1 and len({*map(_stem, fields)}) == 2:  # such as the label
+    stems = Counter(map(_stem, fields))
+    if len(stems) == 2 and min(stems.values()) == 1:  # one is named unlike all the rest, as the label is
         return False
     step = len(fields[0].sampled_rows) // _SAMPLE_ROWS + 1
     shades = np.column_stack([field.sampled_rows[::step] for field in fields])

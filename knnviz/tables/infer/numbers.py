@@ -7,7 +7,7 @@ import numpy as np
 
 from knnviz.tables import spelling
 from knnviz.tables.dataset import Ambiguous, Doubt
-from knnviz.tables.formats.cells import Cells, Floats, Mask, NumberCells, spread
+from knnviz.tables.formats.cells import Cells, Floats, Mask, NumberCells, fixed_sample
 from knnviz.tables.formats.table import Table
 from knnviz.tables.overrides import Overrides
 from knnviz.text.phrases import quoted
@@ -79,7 +79,7 @@ def decimal_marks(table: Table, chosen: str | None, fallback: str | None = None)
     marks: dict[str, str] = {}
     unsettled: dict[str, str] = {}
     samples = {
-        name: cells[spread(len(cells), max(20, min(500, 10_000 // len(columns))))].texts()
+        name: cells[fixed_sample(len(cells), max(20, min(500, 10_000 // len(columns))))].texts()
         for name, cells in columns.items()
         if not isinstance(cells, NumberCells)
     }

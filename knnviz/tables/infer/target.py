@@ -9,12 +9,13 @@ import numpy as np
 
 from knnviz.columns import Column
 from knnviz.errors import InputError
-from knnviz.tables.dataset import Ambiguous, Doubt, Task
+from knnviz.tables.dataset import Ambiguous, Doubt
 from knnviz.tables.formats.cells import Cells, unique
 from knnviz.tables.formats.table import Findings
 from knnviz.tables.infer.fields import Field
 from knnviz.tables.infer.roles import is_long_code, is_one_to_one, is_running_number, is_unnamed, why_useless
 from knnviz.tables.limits import MAX_CLASSES
+from knnviz.tables.overrides import Task
 from knnviz.tables.reasons import Aside
 from knnviz.tables.spelling import words_of
 from knnviz.text.phrases import quoted
@@ -39,6 +40,7 @@ _AMOUNT_WORDS = _names("price saleprice mpg medv charges sales rings salary valu
 _TRAITS = _names("sex gender year month day weekday season region country city state age department salary proximity")
 _SEXES = _names("m f i male female")
 _ANSWERS = _names("yes no y n true false ja nein pass fail positive negative")
+_TASKS: dict[str, Task] = {"classes": "classification", "amounts": "regression"}
 _FEW_VALUES = 20
 _MOST_CHOICES = 5
 
@@ -248,12 +250,12 @@ def guess_task(target: Field, cells: Cells, is_declared: bool, findings: Finding
     is_named = bool(set(target.words) & _CLASS_NAMES) or (target.distinct <= MAX_CLASSES and _has_leading_zeros(cells))
     if is_named and target.is_whole and not is_declared:
         return "classification"
-    tasks: dict[str, Task] = {"classes": "classification", "amounts": "regression"}
-    task = tasks[held := "amounts" if is_declared or not is_class_like(target) else "classes"]
+    held = "amounts" if is_declared or not is_class_like(target) else "classes"
+    task = _TASKS[held]
     findings.notes.append(f"{quoted(target.name)} is taken to hold {held}, so the task is {task}.")
     if is_class_like(target) if is_declared else target.is_whole and 2 < target.distinct <= 50:
         question = f"Are the numbers in {quoted(target.name)} classes or amounts?"
-        findings.doubts.append(Doubt.about("task", question, tasks, task))
+        findings.doubts.append(Doubt.about("task", question, _TASKS, task))
     return task
 
 
