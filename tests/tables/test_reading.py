@@ -347,3 +347,21 @@ def test_declared_types_and_roles_are_kept() -> None:
     assert (orange.y.name, summary(orange)["ignored"]) == ("sort", ["name"])
     arff = opened("@relation r\n@attribute a {1,2}\n@attribute b {'it\\'s, so',no}\n@data\n1,'it\\'s, so'\n2,no\n")
     assert (list(arff.X["a"]), list(arff.y)) == (["1", "2"], ["it's, so", "no"])
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        ('{"x": [1.5, 4], "kind": ["a", "b"]}', {"x": [1.5, 4]}),
+        ('[{"size": {"x": 1.5}, "kind": "a"}, {"size": {"x": 4}, "kind": "b"}]', {"size.x": [1.5, 4]}),
+        ('[{"at": [1.5, 7], "kind": "a"}, {"at": [4, 2], "kind": "b"}]', {"at.1": [1.5, 4], "at.2": [7, 2]}),
+    ],
+)
+def test_json_of_lists_and_nested_fields(text: str, features: dict[str, list[float]]) -> None:
+    assert opened(text).X.to_dict("list") == features
+
+
+def test_an_arff_row_of_another_width_is_left_out_until_it_is_kept() -> None:
+    text = "@relation r\n@attribute x real\n@attribute class {a,b}\n@data\n1.5,a\n7,b,9\n4,b\n"
+    assert [row.line for row in opened(text).skipped] == [6]
+    assert list(opened(text, keep_lines=[6]).X["x"]) == [1.5, 7, 4]
