@@ -1,7 +1,7 @@
 """A scene, resolved into its rows, its one fitted model and its query."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from knnviz.core.arrays import Floats
 from knnviz.core.explanation import Explanation, explain
 from knnviz.core.plane import Plane, typical_query
-from knnviz.core.principal import PRINCIPAL, PrincipalPlane, are_numbers, is_principal, plane_of
+from knnviz.core.principal import PRINCIPAL, are_numbers, is_principal, plane_of
 from knnviz.core.validation import USUAL_KS
 from knnviz.errors import InputError
 from knnviz.lazy import lazy
@@ -43,6 +43,7 @@ class Resolved:
     claim: Claim
     given_query: Floats | None = None  # in place of the scene's own
     origin: Floats | None = None  # of the principal plane that the query may have been dragged across
+    set_aside: Mapping[str, str] = field(default_factory=dict)  # the query's cell for a feature that picks test rows
 
     @lazy
     def model(self) -> Model:
@@ -128,7 +129,7 @@ class Resolved:
             brought_back = after.features.keys() - before.features.keys() - {before.target.name}
             chosen = [name for name in (*scene.features, *sorted(brought_back)) if name in after.features]
             scene = replace(scene, features=tuple(chosen) or None)
-        scene = _apart_from_test(old, scene, after, "features" in values)
+        scene = self._apart_from_test(scene, after, "features" in values)
         if scene.test_table and scene.mistakes:
             raise InputError("The mistakes are rows of the second table, which is not drawn. Choose k lists them.")
         rows, claim = rows_of(scene, source, self.claim)
@@ -143,13 +144,38 @@ class Resolved:
             axes = tuple(name for name in scene.axes if name in on_offer)
             is_whole = len(axes) == min(len(rows.features), 2)
             scene = replace(scene, axes=axes) if is_whole else replace(scene, axes=(), view=None)
-        origin = self.plane.origin if self.is_principal and isinstance(self.plane, PrincipalPlane) else None
-        draft = Resolved(scene, source, rows, claim, origin=origin)
-        return _completed(draft, self._query_in(scene, after), "depth" not in values)
+        known = self._query_in(scene, after)
+        left_out = scene.test[:1] if self.set_aside or "features" not in values else ()  # and not by the user's choice
+        origin = self.plane.held if self.is_principal else None
+        set_aside = {name: known[name] for name in left_out if name in known}
+        draft = Resolved(scene, source, rows, claim, origin=origin, set_aside=set_aside)
+        return _completed(draft, known, "depth" not in values)
+
+    def _apart_from_test(self, scene: Scene, dataset: Dataset, features_given: bool) -> Scene:
+        """The column that picks the test rows leaves the features, and comes back when it picks them no more."""
+        old = self.scene
+        if scene.test and scene.test != old.test:
+            picked_rows(dataset, scene.test[0], scene.test[1:])
+            scene = replace(scene, test=(picker(dataset, scene.test[0]).name, *scene.test[1:]))
+        moved = scene.test[:1] != old.test[:1]
+        if old.test and moved and scene.features and not features_given:
+            both = tuple(name for name in dataset.features if name in (*scene.features, old.test[0]))
+            if len(both) == len(dataset.features):  # a link does not say why it was missing
+                scene = replace(scene, features=None, q=())
+            elif self.set_aside:
+                scene = replace(scene, features=both, q=())
+        features = scene.features or tuple(dataset.features)
+        if not scene.test or scene.test[0] not in features:
+            return scene
+        if features_given and not moved:
+            raise InputError(f"{quoted(scene.test[0])} picks the test rows, so it cannot be a feature. See Choose k.")
+        rest = tuple(features_without(features, scene.test[0]))
+        return replace(scene, features=rest, q=scene.q if features_given else ())
 
     def _query_in(self, scene: Scene, dataset: Dataset) -> dict[str, str]:
         """Those of the query's cells that keep their meaning in another scene, in its units."""
-        known, before = dict(zip(self.rows.features, self.scene.q, strict=False)), self.source.dataset.features
+        known = {**self.set_aside, **dict(zip(self.rows.features, self.scene.q, strict=False))}
+        before = self.source.dataset.features
         if scene.read != self.scene.read:
             known = {
                 name: known[name]
@@ -184,24 +210,6 @@ def _first_axes(draft: Resolved) -> tuple[str, ...]:
     if (numbers >= WIDE or draft.images) and draft.has_components:
         return PRINCIPAL
     return rows.axes
-
-
-def _apart_from_test(old: Scene, scene: Scene, dataset: Dataset, features_given: bool) -> Scene:
-    """The column that picks the test rows leaves the features. It comes back when it alone is missing."""
-    if scene.test and scene.test != old.test:
-        picked_rows(dataset, scene.test[0], scene.test[1:])
-        scene = replace(scene, test=(picker(dataset, scene.test[0]).name, *scene.test[1:]))
-    moved = scene.test[:1] != old.test[:1]
-    if old.test and moved and not features_given and {*(scene.features or ()), old.test[0]} == {*dataset.features}:
-        scene = replace(scene, features=None, q=())
-    features = scene.features or tuple(dataset.features)
-    if not scene.test or scene.test[0] not in features:
-        return scene
-    if features_given and not moved:
-        raise InputError(f"{quoted(scene.test[0])} picks the test rows, so it cannot be a feature. See Choose k.")
-    return replace(
-        scene, features=tuple(features_without(features, scene.test[0])), q=scene.q if features_given else ()
-    )
 
 
 def _completed(draft: Resolved, known: Mapping[str, str], depth_may_move: bool) -> Resolved:

@@ -231,3 +231,13 @@ def test_the_baseline_of_a_hold_out_knows_only_the_training_rows():
 
 def test_measurements_are_not_offered_to_pick_test_rows():
     assert "No column here" in Tab("data=iris", "choose-k").do("split", value="column").text
+
+
+@pytest.mark.parametrize("features", ["*", "bill length,bill depth,island"])
+def test_a_feature_that_has_picked_the_test_rows_comes_back_with_the_querys_value(features):
+    tab = Tab(f"data=penguins&features={features}&axes=bill length,bill depth")
+    tab.do("value", feature=tab.shown.rows.features.index("island"), value="Torgersen")
+    before = tab.shown.scene
+    tab.go("choose-k").do("split", value="column").do("test-column", value="island").do("test-value", value="Dream")
+    assert "island" not in tab.set(k=7).shown.rows.features
+    assert tab.set(k=before.k).do("split", value="auto").shown.scene == before
