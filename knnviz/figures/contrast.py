@@ -6,7 +6,6 @@ import numpy as np
 
 from knnviz.core.arrays import Bools, Floats, Ints
 from knnviz.core.explanation import Explanation
-from knnviz.core.principal import PrincipalPlane
 from knnviz.core.progress import Progress, ignore_progress
 from knnviz.core.regions import paint
 from knnviz.figures.marks import Image, Mark, Window
@@ -29,9 +28,7 @@ class Contrast:
     def _on_one_plane(self) -> tuple[Picture, Picture]:
         """Another scaling has other principal components, so the other setting is drawn on ours."""
         ours, theirs = self.pictures
-        if isinstance(ours.plane, PrincipalPlane):
-            theirs = replace(theirs, plane=replace(ours.plane, engine=theirs.plane.engine))
-        return ours, theirs
+        return ours, replace(theirs, plane=replace(ours.plane, engine=theirs.plane.engine))
 
     def _grid(self, window: Window, step: float) -> tuple[Floats, Floats]:
         return grid(max(self._on_one_plane, key=lambda picture: picture.plane.coarseness), window, step)

@@ -5,13 +5,14 @@ import numpy as np
 from knnviz.core.arrays import Floats, Ints
 from knnviz.core.balls import ball
 from knnviz.core.explanation import Explanation
-from knnviz.core.principal import PrincipalPlane
+from knnviz.figures.hidden import is_projected
 from knnviz.figures.marks import Dots, Labels, Lines, Loupe, Mark, Window
 from knnviz.figures.picture import LARGEST_DOT, Picture, with_margin
-from knnviz.figures.points import badges, markers, stacks
+from knnviz.figures.points import MOST_MARKERS, badges, markers, stacks
 
 MOST_RINGS = 300
 MOST_SPOKES = 60
+_NARROW = 400  # pixels; on such a plot the query's name is large enough to hide a row that matters
 _CRAMPED = 85  # pixels; a neighbourhood smaller than this is shown again, enlarged
 
 
@@ -29,16 +30,24 @@ def query_marks(picture: Picture, explanation: Explanation, window: Window, answ
     at = query_position(picture, explanation)
     star: list[Mark] = [Dots(at[None], "ink", 9.5, "star", width=1.5)]
     if picture.dot_radius <= LARGEST_DOT:  # or it would cover a stack's count
-        near = (picture.positions(picture.table_rows(explanation.neighbours[:MOST_SPOKES])) - at) / window.pixel
-        below, above = ((np.abs(near - (0, side)) < (40, 14)).all(axis=1).any() for side in (-22, 22))
-        is_low = window.holds(at) and at[1] - window.view[1, 0] < 34 * window.pixel[1]
-        is_high = window.view[1, 1] - at[1] < 34 * window.pixel[1]
-        goes_above = is_low or (below and not above and not is_high)  # where it hides no neighbour
-        star.append(Labels(at[None], [picture.query_name], (0, -22 if goes_above else 22), size=14))
+        star += _name(picture, explanation, window, at)
     if not picture.is_flat:
         return star
     # The height on a one-feature picture is the answer itself.
     return [Lines([np.column_stack([at[[0, 0]], window.view[1]])], dashed=True), *star * answered]
+
+
+def _name(picture: Picture, explanation: Explanation, window: Window, at: Floats) -> list[Mark]:
+    """On the first side of the star where it fits and hides no neighbour; on a narrow plot, no row. Or nowhere."""
+    spares_all = window.size[0] < _NARROW and len(picture.examples) <= MOST_MARKERS
+    rows = slice(None) if spares_all else picture.table_rows(explanation.neighbours[:MOST_SPOKES])
+    spared = (picture.positions(rows) - at) / window.pixel
+    half = np.array([3.6 * len(picture.query_name), 7])  # of the text's size, in pixels
+    for right, up in ((0, -22), (0, 22), (half[0] + 16, 0), (-half[0] - 16, 0)):
+        fits = window.holds(at + np.add((right, up), [-half, half]) * window.pixel).all()
+        if fits and not (np.abs(spared - (right, up)) < half + 7).all(axis=1).any():
+            return [Labels(at[None], [picture.query_name], (float(right), -up), size=14)]
+    return []
 
 
 def ball_marks(
@@ -94,17 +103,19 @@ def neighbourhood(picture: Picture, explanation: Explanation, window: Window) ->
 
 def loupe(picture: Picture, explanation: Explanation, window: Window) -> list[Loupe]:
     """An inset, when the neighbours are too close together to count."""
-    if isinstance(picture.plane, PrincipalPlane):  # there the neighbours' places say little
-        return []
-    if picture.is_flat or len(explanation.neighbours) > MOST_SPOKES or min(window.size) < 340:
+    if (
+        picture.is_flat
+        or is_projected(picture.plane)
+        or len(explanation.neighbours) > MOST_SPOKES
+        or min(window.size) < 340
+    ):
         return []
     rows, view = picture.table_rows(explanation.neighbours), neighbourhood(picture, explanation, window)
     cramped = np.diff(view[0])[0] / window.pixel[0] < 1.35 * _CRAMPED
     if not cramped or len(stacks(picture.positions(rows))[0]) < 2 or not window.holds(view.mean(axis=1)):
         return []
-    across = (picture.positions(slice(0, None, len(picture.examples) // 500 + 1)) - window.view[:, 0]) / np.diff(
-        window.view
-    ).T
+    sample = picture.positions(slice(0, None, len(picture.examples) // 500 + 1))
+    across = (sample - window.view[:, 0]) / np.diff(window.view).T
     corners = [(False, True), (True, False), (True, True), (False, False)]
     return [Loupe(view, sorted(corners, key=lambda corner: (np.abs(across - corner) < 0.36).all(axis=1).sum()))]
 

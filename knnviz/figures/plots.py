@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from knnviz.core.model import KNN, engine_of
-from knnviz.core.principal import PrincipalPlane, plane_of
+from knnviz.core.principal import plane_of
 from knnviz.core.progress import ignore_progress
 from knnviz.core.validation import Validation
 from knnviz.errors import InputError
 from knnviz.figures.charts import Chart, Json, axis, chart, faded, in_light_theme, joined, legend_traces, literal, trace
+from knnviz.figures.hidden import slice_note
 from knnviz.figures.layers import layers
 from knnviz.figures.marks import Dots, Image, Labels, Lines, Mark, Pies
 from knnviz.figures.overlay import holding_query
@@ -18,7 +19,6 @@ from knnviz.figures.palette import class_styles
 from knnviz.figures.picture import Picture
 from knnviz.figures.scores import score_curve
 from knnviz.text import results as words
-from knnviz.text.phrases import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -42,8 +42,6 @@ def plot(model: KNN, query: Any = None, features: Sequence[int | str] = (0, 1)) 
     if explanation:
         window = holding_query(picture, explanation, window, extent)
         title = f"{words.answer(explanation)}: {words.verdict(explanation)}"
-    unseen = "other direction" if isinstance(plane, PrincipalPlane) else "hidden feature"
-    hidden = f"A slice: {counted(len(plane.hidden), unseen)} held fixed. " * bool(plane.hidden)
     marks = [mark for make in layers(picture, explanation, window, model.k).values() for mark in make(ignore_progress)]
     drawn = chart(
         [*(part for mark in marks for part in _traces(mark)), *legend_traces(picture, on_top=False)],
@@ -55,7 +53,8 @@ def plot(model: KNN, query: Any = None, features: Sequence[int | str] = (0, 1)) 
         margin=_MARGIN | {"autoexpand": False},
     )
     size = SIZE[0] + _MARGIN["l"] + _MARGIN["r"], SIZE[1] + _MARGIN["t"] + _MARGIN["b"]
-    return _figure(drawn, title, hidden + " ".join(words.tie_notes(explanation) if explanation else []), size)
+    notes = words.tie_notes(explanation) if explanation else []
+    return _figure(drawn, title, slice_note(plane) + " ".join(notes), size)
 
 
 def plot_scores(result: Validation) -> "Figure":

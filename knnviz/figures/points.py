@@ -3,15 +3,13 @@
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats, Ints
-from knnviz.core.norms import lp_length
-from knnviz.core.principal import PrincipalPlane
+from knnviz.figures.hidden import opacities
 from knnviz.figures.marks import Dots, Image, Labels, Mark, Pies, Window
 from knnviz.figures.palette import ramp_colours, ramp_rgb, to_rgb
 from knnviz.figures.picture import LARGEST_DOT, Picture
 
 MOST_MARKERS = 4_000
 _CELL = 3  # pixels
-_FAINTEST = 0.22
 
 
 def stacks(positions: Floats) -> tuple[Floats, Ints]:
@@ -25,12 +23,12 @@ def points(picture: Picture, window: Window) -> list[Mark]:
     rows, positions = np.arange(len(picture.examples)), picture.positions()
     if len(rows) > MOST_MARKERS:
         rows = np.flatnonzero(window.holds(positions))
-    opacity, positions, held = _opacities(picture, rows), positions[rows], picture.held_out[rows]
+    opacity, positions, held = opacities(picture, rows), positions[rows], picture.held_out[rows]
     if len(rows) > MOST_MARKERS and _has_many_places(positions):
         return [_density(picture, window, rows[~held], positions[~held], opacity[~held])]
-    solid = markers(picture, rows[~held], positions[~held], picture.dot_radius, opacity[~held])
+    filled = markers(picture, rows[~held], positions[~held], picture.dot_radius, opacity[~held])
     hollow = markers(picture, rows[held], positions[held], picture.dot_radius + 1, opacity[held], hollow=True)
-    return [*solid, *hollow, badges(picture, positions[~held])]
+    return [*filled, *hollow, badges(picture, positions[~held])]
 
 
 def _has_many_places(positions: Floats) -> bool:
@@ -55,8 +53,8 @@ def markers(
     np.maximum.at(strongest, stack, 1.0 if opacity is None else opacity.round(2))
 
     def dots(chosen: Array, colour: str | list[str], shape: str) -> Dots:
-        opacities = 1.0 if strongest.min() == 1 else strongest[chosen]
-        return Dots(at[chosen], colour, radius, shape, opacities, hollow, 1.6 if hollow else 0.8, is_data=True)
+        strength = 1.0 if strongest.min() == 1 else strongest[chosen]
+        return Dots(at[chosen], colour, radius, shape, strength, hollow, 1.6 if hollow else 0.8, is_data=True)
 
     if not picture.styles:
         means = np.bincount(stack, targets) / np.bincount(stack)
@@ -89,26 +87,8 @@ def badges(picture: Picture, positions: Floats, of_neighbours: bool = False) -> 
     return Labels(at[stacked], texts, (0, -radius - 4), size=12 if of_neighbours else 10.5, optional=optional)
 
 
-def _opacities(picture: Picture, rows: Ints) -> Floats:
-    plane, space = picture.plane, picture.plane.engine.space
-    if isinstance(plane, PrincipalPlane):  # the rows are projected, and look the same wherever the query is
-        return np.full(len(rows), 0.75)
-    if not plane.hidden or not len(rows):
-        return np.ones(len(rows))
-    blocks = np.array_split(rows, len(rows) * len(plane.through) // 2**20 + 1)
-    gaps = (space.gaps(picture.examples.rows[block], plane.through)[:, plane.hidden] for block in blocks)
-    hidden = np.concatenate([lp_length(block, space.norm.p) for block in gaps])
-    beyond = hidden - hidden.min()
-    ranges = np.where(
-        space.norm.categorical[: len(plane.through)], 1, (space.scaler.high - space.scaler.low) / space.scaler.scale
-    )
-    plotted = ranges[plane.axes]
-    typical = max(np.median(beyond), 0.1 * plotted.max()) or 1.0  # what is tiny beside the plot's range hardly fades
-    return np.asarray(_FAINTEST + (1 - _FAINTEST) * np.exp(-1.4 * np.minimum(beyond / typical, 9) ** 2))
-
-
 def _density(picture: Picture, window: Window, rows: Ints, positions: Floats, opacity: Floats) -> Image:
-    """Each cell has the mean colour of its rows, and is the more solid the more of them there are."""
+    """Each cell has the mean colour of its rows, and is the more opaque the more of them there are."""
     shape = np.maximum(np.array(window.size) // _CELL, 1)
     x, y = np.minimum((positions - window.view[:, 0]) / np.diff(window.view)[:, 0] * shape, shape - 1).astype(int).T
     cell, cells = y * shape[0] + x, int(shape.prod())

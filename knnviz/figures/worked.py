@@ -7,9 +7,6 @@ import numpy as np
 
 from knnviz.core.arrays import Floats
 from knnviz.core.engine import Engine
-from knnviz.core.explanation import Explanation
-from knnviz.core.principal import PrincipalPlane
-from knnviz.figures.picture import Picture
 from knnviz.text.numbers import figure
 
 MOST_TERMS = 4
@@ -89,31 +86,3 @@ def formula(engine: Engine, row: Floats, query: Floats) -> str:
     joined = metric.joiner.join([*parts, "…"] if is_cut else parts)
     lengths = " × ".join(figure(math.hypot(*values), 3) for values in (theirs, ours))
     return metric.formula.format(terms=joined, p=figure(float(engine.settings.p)), lengths=lengths).replace("-", "−")
-
-
-def kept_out_by(picture: Picture, explanation: Explanation, row: int) -> str | None:
-    """For a training row that looks near enough to be a neighbour but is not: the hidden feature most to blame."""
-    plane, space = picture.plane, picture.plane.engine.space
-    if not plane.hidden or picture.held_out[row] or row in picture.table_rows(explanation.neighbours):
-        return None
-    actual = space.scaler.fill(picture.examples.rows[row : row + 1])
-    if space.distances(plane.queries(plane.project(actual)), explanation.query)[0] > explanation.radius:
-        return None
-    if isinstance(plane, PrincipalPlane):
-        return "distance from this plane"
-    blamed = plane.hidden[int(space.gaps(actual, explanation.query)[0, plane.hidden].argmax())]
-    return picture.examples.schema.names[blamed]
-
-
-def closest_impostor(picture: Picture, explanation: Explanation) -> tuple[int, str] | None:
-    """The row that looks nearest of those that are kept out, and the feature that keeps it out."""
-    plane = picture.plane
-    if not plane.hidden or len(picture.examples) > 20_000:
-        return None
-    positions = picture.positions()[:, : len(plane.axes)]
-    offsets = (positions - plane.project(explanation.query[None])) / plane.unit
-    apparent = np.where(picture.held_out, np.inf, np.hypot.reduce(np.abs(offsets), axis=1))
-    apparent[picture.table_rows(explanation.neighbours)] = np.inf
-    row = int(apparent.argmin())
-    feature = kept_out_by(picture, explanation, row)
-    return (row, feature) if feature else None

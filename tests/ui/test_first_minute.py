@@ -22,7 +22,8 @@ def test_the_bare_address_says_what_it_is_and_its_distances_are_those_on_the_axe
     assert found.distances.tolist() == pytest.approx([math.dist(rows[row], found.query) for row in found.neighbours])
     assert len(np.unique(rows[found.neighbours], axis=0)) == 5
     assert [axis["title"] for axis in tab.parts["main.frame"]["axes"]] == ["sepal length (cm)", "sepal width (cm)"]
-    assert ["new flower"] in [mark.get("texts") for mark in tab.parts["main.overlay"]]
+    tab.sizes["main"] = (700, 500)
+    assert ["new flower"] in [mark.get("texts") for mark in tab.set().parts["main.overlay"]]
     assert not {"Across", "Up"} & {control.label for control in controls(tab.explorer.session)}
     assert tab.do("lessons").link == {"lesson": "vote", "step": "1"}
 
@@ -86,3 +87,17 @@ def test_voronoi_lines_run_where_the_nearest_row_changes(metric):
     assert len(changes) and lines[20, changes].all()
     assert (lines > 0).mean() < 0.25
     assert "Voronoi" not in tab.set(k=2).text
+
+
+def test_on_a_phone_the_stars_name_covers_no_row():
+    tab, size, named = Tab(), (300, 310), 0
+    tab.sizes["main"] = size
+    pixel = np.diff(tab.set().parts["main.frame"]["view"])[:, 0] / size
+    rows = tab.shown.rows.examples.rows
+    for query in [(5.8, 3.65), *np.random.default_rng(0).uniform((4.5, 2), (7.5, 4.4), (30, 2))]:
+        marks = tab.set(q=f"{query[0]},{query[1]}").parts["main.overlay"]
+        for name in (mark for mark in marks if mark.get("texts") == ["new flower"]):
+            gaps = (rows - query) / pixel * (1, -1) - name["offset"]
+            assert not (np.abs(gaps) < (38, 12)).all(axis=1).any()
+            named += 1
+    assert named > 10

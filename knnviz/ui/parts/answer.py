@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knnviz.core.arrays import Floats, Ints
-from knnviz.figures import worked
+from knnviz.figures import hidden, worked
 from knnviz.figures.layers import ranking
 from knnviz.figures.palette import NO_ANSWER, Style
 from knnviz.figures.picture import Picture
@@ -110,7 +110,7 @@ class Answer:
 
     @property
     def impostor(self) -> tuple[int, str] | None:
-        return worked.closest_impostor(self.picture, self.shown.explanation)
+        return hidden.closest_impostor(self.picture, self.shown.explanation)
 
     @lazy
     def worked_out(self) -> tuple[ListedRow, list[worked.Term], str] | None:
@@ -133,7 +133,7 @@ class Answer:
         nearest = np.argsort(distances)[:4]
         lines = []
         for row in self.rows(rows[nearest], distances[nearest]):
-            feature = worked.kept_out_by(picture, self.shown.explanation, row.number - 1)
+            feature = hidden.kept_out_by(picture, self.shown.explanation, row.number - 1)
             why = (
                 " · held out" if picture.held_out[row.number - 1] else f" · its {feature} keeps it out" * bool(feature)
             )

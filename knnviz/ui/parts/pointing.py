@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from knnviz.core.arrays import Floats
+from knnviz.core.arrays import Bools, Floats
 from knnviz.core.principal import PrincipalPlane
 from knnviz.figures.marks import Window
 from knnviz.figures.overlay import neighbourhood
@@ -21,16 +21,18 @@ def tidy(value: float, pixel: float) -> float:
     return round(float(value), 1 - int(np.floor(np.log10(pixel))))
 
 
-def query_at(shown: Resolved, window: Window, position: Sequence[float] | Floats) -> Floats:
-    """The query that a click at `position` makes: snapped where it must be, with the hidden values as they are."""
+def query_at(shown: Resolved, window: Window, position: Sequence[float] | Floats, axes: Bools | None = None) -> Floats:
+    """The query that a click at `position` makes: snapped where it must be, with the hidden values as they are.
+
+    With `axes`, a feature that is plotted on another axis keeps its value too.
+    """
     plane, query = shown.plane, shown.query.copy()
-    if isinstance(plane, PrincipalPlane):
+    if isinstance(plane, PrincipalPlane):  # every feature moves
         return plane.tidied(plane.queries(np.array([position], float))[0])
     for axis, feature in enumerate(plane.axes):
-        snaps = plane.stops(axis) is not None
-        query[feature] = (
-            plane.snap(axis, np.array(position[axis])) if snaps else tidy(position[axis], window.pixel[axis])
-        )
+        if axes is None or axes[axis]:
+            is_free, value = plane.stops(axis) is None, position[axis]
+            query[feature] = tidy(value, window.pixel[axis]) if is_free else plane.snap(axis, np.array(value))
     return query
 
 
@@ -61,20 +63,14 @@ def release(session: Session) -> None:
 
 def nudge(session: Session, step: list[int], far: bool) -> None:
     """Move the query by a round amount of a few pixels, or to the next value on an axis that snaps."""
-    plane, query, window = session.shown.plane, session.shown.query.copy(), main_window(session)
-    if isinstance(plane, PrincipalPlane):
-        _move(session, query_at(session.shown, window, plane.at + window.pixel * step * (40 if far else 4)))
-        return
-    for axis, feature in enumerate(plane.axes):
-        if not step[axis]:
-            continue
-        value, stops = plane.through[feature], plane.stops(axis)
-        if stops is None:
-            stride = 10 ** np.round(np.log10(3 * window.pixel[axis]))
-            query[feature] = tidy(value + step[axis] * stride * (10 if far else 1), window.pixel[axis])
+    plane, window = session.shown.plane, main_window(session)
+    position = plane.at.copy()
+    for axis, value in enumerate(plane.at):
+        if (stops := plane.stops(axis)) is None:
+            position[axis] += step[axis] * 10 ** np.round(np.log10(3 * window.pixel[axis])) * (10 if far else 1)
         elif len(beyond := stops[np.sign(stops - value) == step[axis]]):
-            query[feature] = beyond[0 if step[axis] > 0 else -1]
-    _move(session, query)
+            position[axis] = beyond[0 if step[axis] > 0 else -1]
+    _move(session, query_at(session.shown, window, position, position != plane.at))
 
 
 def type_value(session: Session, feature: int, value: str) -> None:
