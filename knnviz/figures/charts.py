@@ -23,12 +23,13 @@ _LIGHT = {"ink": "#1c2230", "paper": "#ffffff", "accent": "#4f46e5"}
 
 def chart(traces: list[Json], **layout: Any) -> Chart:
     """In the look of the plane: the legend on top, on the page's own colour."""
+    on_top = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"}
     look = {
         "paper_bgcolor": "paper",
         "plot_bgcolor": "paper",
         "font": {"color": "ink", "size": 13},
         "margin": {"l": 8, "r": 28, "t": 8, "b": 8},
-        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "bgcolor": "paper/0", "itemwidth": 30},
+        "legend": on_top | {"bgcolor": "paper/0", "tracegroupgap": 0},
         "showlegend": True,
         "hoverlabel": {"bgcolor": "paper", "bordercolor": "ink/0.3", "font": {"color": "ink"}, "align": "left"},
         "modebar": {"orientation": "v", "bgcolor": "paper/0", "color": "ink/0.4", "activecolor": "accent"},

@@ -10,11 +10,10 @@ from knnviz.core.progress import Progress, ignore_progress
 from knnviz.core.regions import paint
 from knnviz.figures.marks import Image, Mark, Window
 from knnviz.figures.overlay import ball_marks, query_marks, rings
+from knnviz.figures.palette import GREY, PINK
 from knnviz.figures.picture import Picture
 from knnviz.figures.regions import grid
 from knnviz.lazy import lazy
-
-SHADE = "#d6409f"
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,7 @@ class Contrast:
         return np.asarray(gaps / (gaps.max() or 1))
 
     def shading(self, window: Window, progress: Progress = ignore_progress) -> list[Mark]:
-        palette = np.column_stack([np.tile(list(bytes.fromhex(SHADE[1:])), (256, 1)), np.linspace(0, 120, 256)])
-        return [Image.of(np.ceil(255 * self.disagreement(window, progress=progress)), window.view, palette)]
+        return [Image.tint(self.disagreement(window, progress=progress), window.view, PINK, 120)]
 
     def overlay(self, window: Window) -> list[Mark]:
         picture, (ours, theirs) = self.pictures[0], self.explanations
@@ -61,7 +59,7 @@ class Contrast:
         return [
             *ball_marks(picture, ours, window),
             *ball_marks(self._on_one_plane[1], theirs, window, "accent", dashed=True),
-            *rings(picture, both, "#8a8f98"),
+            *rings(picture, both, GREY),
             *rings(picture, went),
             *rings(picture, came, "accent"),
             *query_marks(picture, ours, window),

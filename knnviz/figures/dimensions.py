@@ -8,9 +8,10 @@ from knnviz.core.arrays import Floats
 from knnviz.core.dimensions import MOST_DIMENSIONS, TABLE_SIZES
 from knnviz.figures.charts import Chart, Json, axis, chart, trace
 from knnviz.figures.marks import Axis
+from knnviz.figures.palette import GREEN, ORANGE, VERMILION
 
 _BINS = 50
-_BRUTE = {"color": "#e69f00", "width": 2.5, "dash": "7px,5px"}
+_BRUTE = {"color": ORANGE, "width": 2.5, "dash": "7px,5px"}
 _CURVE = {"color": "accent", "width": 2.5}
 
 
@@ -40,7 +41,7 @@ def histogram(distances: Floats, is_similarity: bool) -> Chart:
     bars = {"type": "bar", "x": (edges[1:] - 50 / _BINS).tolist(), "y": counts.tolist(), "width": 90 / _BINS}
     bars |= {"marker": {"color": "accent/0.75"}, "hovertemplate": "%{y} rows<extra></extra>"}
     top = 1.2 * int(counts.max())
-    ends = [(float(shares[0]), "nearest", "#009e73"), (float(shares[-1]), "farthest", "#d55e00")]
+    ends = [(float(shares[0]), "nearest", GREEN), (float(shares[-1]), "farthest", VERMILION)]
     lines = [
         trace(np.array([[x, 0], [x, top]]), "lines", name=name, line={"color": colour, "width": 2.5})
         for x, name, colour in ends

@@ -10,32 +10,26 @@ from knnviz.core.engine import Engine, Examples
 from knnviz.core.progress import Progress
 from knnviz.core.regions import paint
 from knnviz.figures.marks import Image, LegendEntry, Mark, Window
-from knnviz.figures.palette import to_rgb
+from knnviz.figures.palette import GREY
 from knnviz.figures.picture import Picture
 from knnviz.figures.regions import edges_of, grid
 
 BAYES = LegendEntry("best possible boundary", "#e0218a", "line")
 RESAMPLED = LegendEntry("boundaries from other samples", "#7a6ff0", "line")
-VORONOI = LegendEntry("Voronoi cells", "#8a8f98", "line")
-
-
-def _image(strength: Array, entry: LegendEntry, window: Window) -> list[Mark]:
-    """`strength` (y, x) runs from 0 to 1."""
-    palette = np.column_stack([np.tile(to_rgb([entry.colour]), (256, 1)), np.arange(256)])
-    return [Image.of(np.rint(255 * strength), window.view, palette)]
+VORONOI = LegendEntry("Voronoi cells", GREY, "line")
 
 
 def bayes_boundary(likeliest: Array, window: Window) -> list[Mark]:
     edges = edges_of(likeliest)
     edges[1:] |= edges[:-1]
     edges[:, 1:] |= edges[:, :-1]
-    return _image(edges, BAYES, window)
+    return [Image.tint(edges, window.view, BAYES.colour)]
 
 
 def resampled_boundaries(predictions: Iterable[Array], window: Window) -> list[Mark]:
     """The more of the samples' boundaries pass through a pixel, the stronger it is."""
     crossings = np.sum([edges_of(each) for each in predictions], axis=0)
-    return _image(1 - 0.76**crossings, RESAMPLED, window)
+    return [Image.tint(1 - 0.76**crossings, window.view, RESAMPLED.colour)]
 
 
 def voronoi_cells(picture: Picture, window: Window, progress: Progress) -> list[Mark]:
@@ -46,4 +40,4 @@ def voronoi_cells(picture: Picture, window: Window, progress: Progress) -> list[
     nearest = paint(plane, *grid(picture, window), 1, progress).round(6)
     changes = np.zeros(nearest.shape)
     changes[:, 1:][nearest[:, 1:] != nearest[:, :-1]] = changes[1:][nearest[1:] != nearest[:-1]] = 0.8
-    return _image(changes, VORONOI, window)
+    return [Image.tint(changes, window.view, VORONOI.colour)]

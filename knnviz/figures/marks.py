@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats
+from knnviz.figures.palette import to_rgb
 from knnviz.lazy import lazy
 
 _MOST_CELLS = 1_500_000
@@ -75,6 +76,12 @@ class Image:
             pixels, palette = palette.astype(np.uint8)[pixels], None
         file = _png(pixels[::-1].astype(np.uint8, copy=False), None if palette is None else palette.astype(np.uint8))
         return cls("data:image/png;base64," + base64.b64encode(file).decode(), bounds, smooth)
+
+    @classmethod
+    def tint(cls, strength: Array, bounds: Floats, colour: str, opacity: int = 255) -> "Image":
+        """One colour, from clear to its `opacity` out of 255 as `strength` (y, x) runs from 0 to 1."""
+        palette = np.column_stack([np.tile(to_rgb([colour]), (256, 1)), np.linspace(0, opacity, 256)])
+        return cls.of(np.ceil(255 * strength), bounds, palette)
 
 
 def _png(pixels: Array, palette: Array | None) -> bytes:

@@ -103,12 +103,9 @@ def neighbourhood(picture: Picture, explanation: Explanation, window: Window) ->
 
 def loupe(picture: Picture, explanation: Explanation, window: Window) -> list[Loupe]:
     """An inset, when the neighbours are too close together to count."""
-    if (
-        picture.is_flat
-        or is_projected(picture.plane)
-        or len(explanation.neighbours) > MOST_SPOKES
-        or min(window.size) < 340
-    ):
+    if picture.is_flat or is_projected(picture.plane):
+        return []
+    if len(explanation.neighbours) > MOST_SPOKES or min(window.size) < 340:
         return []
     rows, view = picture.table_rows(explanation.neighbours), neighbourhood(picture, explanation, window)
     cramped = np.diff(view[0])[0] / window.pixel[0] < 1.35 * _CRAMPED

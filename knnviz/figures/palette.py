@@ -18,6 +18,7 @@ _NAMED = {
     "purple": "#8a4fd0", "violet": "#8a4fd0", "pink": "#f08ac0", "brown": "#8c6239", "grey": "#8a8f98",
     "gray": "#8a8f98", "black": "#4a4a52", "white": "#cfcfd4", "cyan": "#2fcfe0", "magenta": "#d12fb0",
 }  # fmt: skip
+ORANGE, GREEN, VERMILION, GREY, PINK = "#e69f00", "#009e73", "#d55e00", "#8a8f98", "#d6409f"  # of what is no class
 RAMP = ("#5b2a86", "#3f5aa6", "#2a8a9e", "#2fb47c", "#9bd43c", "#fde725")  # after viridis
 
 # name -> an SVG path of about unit radius. The names are Plotly's.
@@ -42,7 +43,7 @@ class Style(NamedTuple):
     shape: str = "circle"
 
 
-NO_ANSWER = Style("No answer", "#8a8f98", "x")  # of a tied vote that abstains
+NO_ANSWER = Style("No answer", GREY, "x")  # of a tied vote that abstains
 
 
 def class_styles(classes: Sequence[Any], among: Sequence[Any] = ()) -> list[Style]:

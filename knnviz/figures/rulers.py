@@ -13,7 +13,7 @@ from knnviz.core.engine import Engine, Examples
 from knnviz.core.metrics import Settings
 from knnviz.core.plane import Plane
 from knnviz.figures.marks import Dots, Labels, Lines, Mark, Window
-from knnviz.figures.palette import class_styles
+from knnviz.figures.palette import GREEN, VERMILION, class_styles
 from knnviz.text.numbers import figure
 
 REACH = 20  # a point can be dragged this far from the origin, which spans a wide screen
@@ -158,7 +158,7 @@ def staircases(a: Floats, b: Floats) -> list[Floats]:
 
 
 def _city_blocks(ruler: Ruler) -> list[Mark]:
-    others = zip(staircases(ruler.a, ruler.b), (("#009e73", 6), ("#d55e00", 3)), strict=False)
+    others = zip(staircases(ruler.a, ruler.b), ((GREEN, 6), (VERMILION, 3)), strict=False)
     return [*(Lines([path], *style) for path, style in others), *_legs(ruler, faint=False)]
 
 

@@ -6,12 +6,12 @@ from knnviz.core.arrays import Floats, Ints
 from knnviz.core.validation import Validation
 from knnviz.figures.charts import Chart, Json, axis, chart, faded, joined, literal, trace
 from knnviz.figures.marks import Axis
+from knnviz.figures.palette import GREEN, GREY, ORANGE, PINK
 from knnviz.figures.picture import with_margin
 from knnviz.figures.points import MOST_MARKERS
 from knnviz.text import results as words
 
-_TRAINING, _BASELINE, _RIVALS, _FAIR = "#e69f00", "#8a8f98", "#009e73", "#d6409f"
-_GUESS = {"color": _BASELINE, "width": 2, "dash": "7px,5px"}
+_GUESS = {"color": GREY, "width": 2, "dash": "7px,5px"}
 _POINTER = {"unifiedhovertitle": {"text": "k = %{x}"}, "spikecolor": "ink/0.4", "spikethickness": -1}
 
 
@@ -37,11 +37,11 @@ def score_curve(validation: Validation, training: Floats | None, k: int | None, 
     texts = [f"{words.score(validation, validation.score(n))} {words.spread(validation, n)}" for n in ks.tolist()]
     heights, traces = band[:, 1], [trace(band, "none", fill="toself", fillcolor="accent/0.16", **held_out)]
     if training is not None:
-        heights, own = np.append(heights, training[scored] * factor), {"color": _TRAINING, "width": 2}
+        heights, own = np.append(heights, training[scored] * factor), {"color": ORANGE, "width": 2}
         shown = [words.score(validation, score) for score in training[scored].tolist()]
         traces.append(line(training[scored] * factor, shown, "training rows", name="training rows", line=own))
     if validation.ties_matter.any():
-        fair, dotted = validation.fair_scores[scored], {"color": _FAIR, "width": 2.5, "dash": "3px,3px"}
+        fair, dotted = validation.fair_scores[scored], {"color": PINK, "width": 2.5, "dash": "3px,3px"}
         heights, shown = np.append(heights, fair * factor), [words.score(validation, score) for score in fair.tolist()]
         traces.append(line(fair * factor, shown, "ties drawn by lot", name="ties drawn by lot", line=dotted))
     if ceiling is not None:
@@ -57,18 +57,17 @@ def score_curve(validation: Validation, training: Floats | None, k: int | None, 
         trace(np.column_stack([view[0], [baseline] * 2]), "lines", line=_GUESS),
         line(scores, texts, "held out", name="held out, ± 1 standard error", line=curve, legendrank=1, **held_out),
         trace(dots, "markers", marker={"color": "accent", "size": 10}, **held_out),
-        trace(np.array([[best, top]]), "markers", marker={"color": _RIVALS, "size": 16, "symbol": "star"}),
+        trace(np.array([[best, top]]), "markers", marker={"color": GREEN, "size": 16, "symbol": "star"}),
         _strip(ks, np.flatnonzero(validation.as_good[scored])),
     ]
     side = "left" if best - ks[0] <= 0.7 * (ks[-1] - ks[0]) else "right"
-    marked = {"type": "line", "x0": k, "x1": k, "y0": 0, "y1": 1, "yref": "paper"}
     whole = {"dtick": 1} if ks[-1] - ks[0] < 8 else {}
     return chart(
         traces,
         xaxis=axis(Axis("k"), view[0], showgrid=False, **whole) | _POINTER,
         yaxis=axis(score, view[1]),
         yaxis2={"overlaying": "y", "range": [0, 1], "fixedrange": True, "visible": False},
-        shapes=[] if k is None else [marked | {"line": {"color": "ink/0.55", "width": 1.5}}],
+        shapes=[] if k is None else [upright(k)],
         annotations=[
             note(f"best: k = {best}", x=best, y=top, xanchor=side, yshift=-22, xshift=6 if side == "left" else -6),
             _baseline_note(validation, baseline, view[1]),
@@ -82,11 +81,16 @@ def _strip(ks: Ints, rivals: Ints) -> Json:
     """A bar along the foot of the chart, under each k that is as good as the best."""
     edges = np.concatenate([[ks[0] - 0.5], (ks[1:] + ks[:-1]) / 2, [ks[-1] + 0.5]])
     bars = joined([np.column_stack([edges[[i, i + 1, i + 1, i]], [0, 0, 0.035, 0.035]]) for i in rivals])
-    return trace(bars, "none", name="as good as the best", yaxis="y2", fill="toself", fillcolor=faded(_RIVALS, 0.7))
+    return trace(bars, "none", name="as good as the best", yaxis="y2", fill="toself", fillcolor=faded(GREEN, 0.7))
 
 
 def note(text: str, **place: object) -> Json:
     return {"text": text, "showarrow": False, "font": {"weight": 600}, "bgcolor": "paper/0.7", **place}
+
+
+def upright(k: int) -> Json:
+    line = {"color": "ink/0.55", "width": 1.5}
+    return {"type": "line", "x0": k, "x1": k, "y0": 0, "y1": 1, "yref": "paper", "line": line}
 
 
 def _baseline_note(validation: Validation, baseline: float, bounds: Floats) -> Json:

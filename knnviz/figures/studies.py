@@ -7,12 +7,12 @@ from knnviz.core.studies import Optimism
 from knnviz.core.validation import Validation
 from knnviz.figures.charts import Chart, Json, axis, chart, joined, trace
 from knnviz.figures.marks import Axis
+from knnviz.figures.palette import GREEN, VERMILION
 from knnviz.figures.picture import with_margin
-from knnviz.figures.scores import note, score_axis
+from knnviz.figures.scores import note, score_axis, upright
 from knnviz.text import results as words
 
 MOST_FOLDS, MOST_ROWS = 15, 400  # drawn
-_WRONG, _TEST = "#d55e00", "#009e73"
 
 
 def folds_chart(found: Validation, k: int) -> Chart:
@@ -36,7 +36,7 @@ def folds_chart(found: Validation, k: int) -> Chart:
         [
             *boxes([(fold, 0, rows) for fold in lanes], "trains", "ink/0.1"),
             *boxes(right, "tested: right" if found.classifies else "tested", "accent"),
-            *boxes(mistaken, "tested: wrong", _WRONG),
+            *boxes(mistaken, "tested: wrong", VERMILION),
         ],
         xaxis=axis(Axis(order), np.array([0.5, rows + 0.5]), showgrid=False, fixedrange=True),
         yaxis=axis(names, np.array([lanes[-1] + 0.6, -0.6]), showgrid=False, fixedrange=True),
@@ -56,11 +56,12 @@ def luck_chart(found: Validation, scores: Floats) -> Chart:
     texts = [f"seed {seed}: {words.score(found, score)}" for seed, score in enumerate(scores.tolist())]
     seed = found.splitter.seed if found.splitter.seed < len(scores) else 0
     average = f"average: {words.score(found, float(scores.mean()))}"
+    own = {"color": VERMILION, "size": 14, "symbol": "diamond"}
     dot = {"color": "accent", "size": float(np.clip(230 / top, 4, 11))}
     return chart(
         [
             trace(dots, "markers", name="one seed", marker=dot, text=texts, hovertemplate="%{text}<extra></extra>"),
-            trace(dots[[seed]], "markers", name=texts[seed], marker={"color": _WRONG, "size": 14, "symbol": "diamond"}),
+            trace(dots[[seed]], "markers", name=texts[seed], marker=own),
             trace(np.array([[mean, 0], [mean, top]]), "lines", name=average, line={"color": "ink", "dash": "5px,4px"}),
         ],
         xaxis=axis(title, with_margin(np.array([[dots[:, 0].min(), dots[:, 0].max()]]))[0], showgrid=False),
@@ -74,7 +75,7 @@ def optimism_chart(found: Validation, study: Optimism) -> Chart:
     k, traces = int(study.chosen[0]), []
     for name, scores, at_k, colour, symbol, dash in (
         ("validation rows", study.validation[0], study.promised[0], "accent", "star", "solid"),
-        ("untouched test rows", study.test[0], study.delivered[0], _TEST, "circle", "4px,3px"),
+        ("untouched test rows", study.test[0], study.delivered[0], GREEN, "circle", "4px,3px"),
     ):
         hover = {
             "text": [words.score(found, score) for score in scores.tolist()],
@@ -93,6 +94,6 @@ def optimism_chart(found: Validation, study: Optimism) -> Chart:
         traces,
         xaxis=axis(Axis("k"), view[0], showgrid=False),
         yaxis=axis(title, view[1]),
-        shapes=[{"type": "line", "x0": k, "x1": k, "y0": 0, "y1": 1, "yref": "paper", "line": {"color": "ink/0.4"}}],
+        shapes=[upright(k)],
         annotations=[note(f"chosen: k = {k}", x=k, y=0, yref="paper", yanchor="bottom", xanchor=side)],
     )

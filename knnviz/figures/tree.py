@@ -10,6 +10,7 @@ from knnviz.core.kd_tree import Node
 from knnviz.core.tree_walk import Cell, Moment, Tree
 from knnviz.figures.marks import Dots, Labels, Lines, Mark, Window
 from knnviz.figures.overlay import MOST_RINGS, spokes
+from knnviz.figures.palette import GREY
 from knnviz.figures.picture import Picture
 from knnviz.figures.points import markers
 from knnviz.text.numbers import figure
@@ -68,7 +69,7 @@ def _named_points(picture: Picture, tree: Tree, window: Window) -> list[Mark]:
 def search_marks(picture: Picture, moment: Moment, window: Window) -> list[Mark]:
     tree, step, here = moment.walk.tree, moment.step, moment.current
     query, size = picture.plane.through[picture.plane.axes], min(picture.dot_radius, 8)
-    marks: list[Mark] = [Lines(_boxes(moment.pruned, window), "#8a8f98", 0, fill=0.3)] if moment.pruned else []
+    marks: list[Mark] = [Lines(_boxes(moment.pruned, window), GREY, 0, fill=0.3)] if moment.pruned else []
     if here:
         about = moment.side(step) if step and step.kind != "measure" else here
         if about not in moment.pruned:
@@ -94,7 +95,7 @@ def search_marks(picture: Picture, moment: Moment, window: Window) -> list[Mark]
 
 
 @dataclass(frozen=True)
-class Knot:
+class DiagramNode:
     """A node of the diagram, or a whole branch that is folded into a triangle."""
 
     node: Node
@@ -105,7 +106,7 @@ class Knot:
     is_folded: bool
 
 
-def diagram(moment: Moment) -> dict[int, Knot]:
+def diagram(moment: Moment) -> dict[int, DiagramNode]:
     """By row, from left to right. A large tree is open along the search, or else along the way to the current node."""
     walk, nearest = moment.walk, set(moment.nearest[0].tolist())
     entered, pruned = {step.node.row for step in moment.done}, {cell.node.row for cell in moment.pruned}
@@ -116,7 +117,7 @@ def diagram(moment: Moment) -> dict[int, Knot]:
     else:
         top = walk.tree.cells(lambda cell: cell.depth < _TOP_LEVELS - 1)
         opened = {cell.node.row for cell in top} | _way_to(moment)
-    knots: dict[int, Knot] = {}
+    nodes: dict[int, DiagramNode] = {}
 
     def place(node: Node | None, depth: int, parent: int | None, is_pruned: bool) -> None:
         if not node:
@@ -126,11 +127,12 @@ def diagram(moment: Moment) -> dict[int, Knot]:
         states = {"pruned": is_pruned, "nearest": row in nearest, "measured": row in moment.measured}
         state = next((name for name in states if states[name]), "entered" if row in entered else "waiting")
         place(node.below if is_open else None, depth + 1, row, is_pruned)
-        knots[row] = Knot(node, len(knots), depth, parent, state, not is_open and (node.size > 1 or moment.is_building))
+        is_folded = not is_open and (node.size > 1 or moment.is_building)
+        nodes[row] = DiagramNode(node, len(nodes), depth, parent, state, is_folded)
         place(node.above if is_open else None, depth + 1, row, is_pruned)
 
     place(walk.tree.root, 0, None, False)
-    return knots
+    return nodes
 
 
 def _way_to(moment: Moment) -> set[int]:

@@ -41,7 +41,7 @@ def _training(shown: Resolved) -> float:
 def _truth(shown: Resolved) -> Any:
     if shown.scene.row is None:
         raise InputError("truth is the label of the row that is the query, so the scene needs a key such as row=7.")
-    return shown.rows.examples.decode(shown.rows.examples.targets[[shown.scene.row]]).tolist()[0]
+    return shown.true_label
 
 
 def _largest_term(shown: Resolved) -> worked.Term:
@@ -168,11 +168,9 @@ class Facts:
         kind, value = kind_of(name), self.value(name)
         if self.is_share(name):
             return percent(value)
-        return (
-            f"{value:,}"
-            if kind in ("rows", "tested", "measured", "tree_cost")
-            else figure(value, 4 if kind == "prediction" else 3)
-        )
+        if kind in ("rows", "tested", "measured", "tree_cost"):
+            return f"{value:,}"
+        return figure(value, 4 if kind == "prediction" else 3)
 
     def fill(self, text: str) -> str:
         """With each {name} replaced by its figure. Other braces, as in {1, 2}, are text."""

@@ -16,7 +16,7 @@ class NoRoom(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Claim:
+class Reservation:
     """Bytes that count against the budget for as long as anything holds this."""
 
     size: int
@@ -26,20 +26,20 @@ class Budget:
     def __init__(self) -> None:
         self.limit: float = math.inf  # in bytes
         self.refusal = "There is not enough memory for a table of this size now. Keep fewer rows, or try again later."
-        self._claims: WeakValueDictionary[Hashable, Claim] = WeakValueDictionary()
+        self._reserved: WeakValueDictionary[Hashable, Reservation] = WeakValueDictionary()
         self._lock = threading.Lock()
 
-    def claim(self, key: Hashable, size: int, replacing: Claim | None = None) -> Claim:
-        """Visitors on the same table share one claim."""
+    def reserve(self, key: Hashable, size: int, replacing: Reservation | None = None) -> Reservation:
+        """Visitors on the same table share one reservation."""
         with self._lock:
-            if claim := self._claims.get(key):
-                return claim
+            if reservation := self._reserved.get(key):
+                return reservation
             if size > _SMALL:
-                others = sum(claim.size for claim in self._claims.values() if claim is not replacing)
+                others = sum(each.size for each in self._reserved.values() if each is not replacing)
                 if others + size > self.limit:
                     raise NoRoom(self.refusal)
-            claim = self._claims[key] = Claim(size)
-            return claim
+            reservation = self._reserved[key] = Reservation(size)
+            return reservation
 
 
 BUDGET = Budget()

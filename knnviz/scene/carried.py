@@ -5,13 +5,13 @@ import io
 
 from knnviz import tables
 from knnviz.errors import InputError
+from knnviz.scene.query import cell_of
 from knnviz.scene.resolved import Resolved
 from knnviz.scene.scene import LINKED
 from knnviz.scene.sources import File
 from knnviz.scene.spellings import OVERRIDES, pack, unpack
 from knnviz.tables import Overrides
 from knnviz.tables.edits import apply_edits
-from knnviz.text.numbers import spell
 
 _NAME = "table from the link"
 MOST_CELLS = 600
@@ -33,7 +33,7 @@ def carrying_keys(shown: Resolved) -> dict[str, str] | None:
         rows += [(*row, None) for row in zip(*(queries[name].cells() for name in dataset.features), strict=True)]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        [[column.name for column in columns], *([spell(v) if isinstance(v, float) else v for v in row] for row in rows)]
+        [[column.name for column in columns], *(map(cell_of, row) for row in rows)]
     )
     read = Overrides.of(  # nothing is left to guess
         target=dataset.target.name, task=dataset.task, features=list(dataset.features), missing=[],

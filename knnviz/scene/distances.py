@@ -1,7 +1,7 @@
 """The figures of the Distances page, as functions of a scene, so that a lesson can quote them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,7 +11,7 @@ from knnviz.columns import Column
 from knnviz.core import dimensions
 from knnviz.core.arrays import Floats
 from knnviz.core.engine import Engine, Examples
-from knnviz.core.metrics import METRICS, Metric, Settings
+from knnviz.core.metrics import Metric, Settings
 from knnviz.core.norms import lp_length
 from knnviz.core.progress import Progress, ignore_progress
 from knnviz.core.tree_walk import Tree, Walk
@@ -34,7 +34,7 @@ Obstacle = Literal["no rows", "many rows", "one feature", "many features", "cate
 
 def ruler_of(scene: Scene) -> Settings:
     """The metric of the views that need no dataset."""
-    return Settings(scene.ruler, 2 if METRICS[scene.ruler].p else scene.ruler_p, scaling="none")
+    return Settings(scene.ruler, 2 if scene.ruler_entry.p else scene.ruler_p, scaling="none")
 
 
 def spread_key(shown: Resolved, dims: int) -> Key:
@@ -139,11 +139,6 @@ def walk(shown: Resolved, progress: Progress = ignore_progress) -> Walk:
     # Not `CACHE.get`: a job that is paused while building must not hold up another that needs the same tree.
     tree = CACHE.peek(key) or CACHE.put(key, Tree.on(shown.plane, progress))
     return CACHE.peek(walk_key(shown)) or CACHE.put(walk_key(shown), Walk.of(tree, shown.plane, shown.k, progress))
-
-
-def tree_root(shown: Resolved) -> Sequence[float]:
-    tree = walk(shown).tree
-    return tuple(tree.values[tree.root.row].tolist())
 
 
 def costs_key(shown: Resolved, dims: int) -> Key:

@@ -13,9 +13,12 @@ from knnviz.text.numbers import spell
 from knnviz.text.phrases import quoted
 
 
+def cell_of(value: object) -> str:
+    return "" if value is None else spell(value) if isinstance(value, float) else str(value)
+
+
 def query_cells(features: Sequence[Feature], query: Floats) -> tuple[str, ...]:
-    values = (feature.decode(value) for feature, value in zip(features, query, strict=True))
-    return tuple("" if v is None else spell(v) if isinstance(v, float) else str(v) for v in values)
+    return tuple(cell_of(feature.decode(value)) for feature, value in zip(features, query, strict=True))
 
 
 def encode_query(features: Sequence[Feature], cells: Sequence[str]) -> Floats:

@@ -14,7 +14,7 @@ from knnviz.core.principal import PRINCIPAL, are_numbers, is_principal, plane_of
 from knnviz.core.validation import USUAL_KS
 from knnviz.errors import InputError
 from knnviz.lazy import lazy
-from knnviz.scene.budget import Claim
+from knnviz.scene.budget import Reservation
 from knnviz.scene.cache import Key
 from knnviz.scene.images import Images, images_of
 from knnviz.scene.model import MISSING_TABLE, Model, Scoring, model_of
@@ -40,7 +40,7 @@ class Resolved:
     scene: Scene
     source: Source
     rows: Rows
-    claim: Claim
+    reservation: Reservation
     given_query: Floats | None = None  # in place of the scene's own
     origin: Floats | None = None  # of the principal plane that the query may have been dragged across
     set_aside: Mapping[str, str] = field(default_factory=dict)  # the query's cell for a feature that picks test rows
@@ -52,6 +52,17 @@ class Resolved:
     @property
     def k(self) -> int:
         return min(self.scene.k, len(self.model))
+
+    @property
+    def whole(self) -> "Resolved":
+        """With no row held out."""
+        return self if self.scene.row is None else self.changed(row=None)
+
+    @property
+    def true_label(self) -> Any:
+        """What the query really is, if it is a row of this table or the second. Otherwise None."""
+        row, examples = self.scene.row, self.rows.examples
+        return self.scene.truth if row is None else examples.decode(examples.targets[[row]]).tolist()[0]
 
     @lazy
     def images(self) -> Images | None:
@@ -116,7 +127,7 @@ class Resolved:
     def changed(self, **values: Any) -> "Resolved":
         """With other values for some keys. The features, the axes and the query carry over as far as they can."""
         old, scene = self.scene, self.scene.changed(**values)
-        source = source_of(scene, self.source.origin, self.claim)
+        source = source_of(scene, self.source.given, self.reservation)
         before, after = self.source.dataset, source.dataset
         if (
             source is not self.source
@@ -132,7 +143,7 @@ class Resolved:
         scene = self._apart_from_test(scene, after, "features" in values)
         if scene.test_table and scene.mistakes:
             raise InputError("The mistakes are rows of the second table, which is not drawn. Choose k lists them.")
-        rows, claim = rows_of(scene, source, self.claim)
+        rows, reservation = rows_of(scene, source, self.reservation)
         if after.pixels and not before.pixels:
             scene = replace(_as_images(scene), axes=(), view=None)
         elif before.pixels and not after.pixels:
@@ -140,7 +151,7 @@ class Resolved:
         if self.is_principal and (scene.settings != old.settings or rows is not self.rows) and "view" not in values:
             scene = replace(scene, view=None)  # the components may have changed
         if "axes" not in values and rows.features != self.rows.features:
-            on_offer = (*rows.features, *PRINCIPAL * Resolved(scene, source, rows, claim).has_components)
+            on_offer = (*rows.features, *PRINCIPAL * Resolved(scene, source, rows, reservation).has_components)
             axes = tuple(name for name in scene.axes if name in on_offer)
             is_whole = len(axes) == min(len(rows.features), 2)
             scene = replace(scene, axes=axes) if is_whole else replace(scene, axes=(), view=None)
@@ -148,7 +159,7 @@ class Resolved:
         left_out = scene.test[:1] if self.set_aside or "features" not in values else ()  # and not by the user's choice
         origin = self.plane.held if self.is_principal else None
         set_aside = {name: known[name] for name in left_out if name in known}
-        draft = Resolved(scene, source, rows, claim, origin=origin, set_aside=set_aside)
+        draft = Resolved(scene, source, rows, reservation, origin=origin, set_aside=set_aside)
         return _completed(draft, known, "depth" not in values)
 
     def _apart_from_test(self, scene: Scene, dataset: Dataset, features_given: bool) -> Scene:

@@ -7,7 +7,7 @@ from typing import Any
 from knnviz.core.engine import Examples
 from knnviz.errors import InputError
 from knnviz.lazy import lazy
-from knnviz.scene.budget import BUDGET, Claim
+from knnviz.scene.budget import BUDGET, Reservation
 from knnviz.scene.cache import CACHE, Key
 from knnviz.scene.scene import BLANK, Scene
 from knnviz.scene.sources import Source
@@ -53,14 +53,14 @@ class Rows:
         return Examples.from_columns([self.dataset.features[name] for name in self.features], self.dataset.target)
 
 
-def rows_of(scene: Scene, source: Source, replacing: Claim | None = None) -> tuple[Rows, Claim]:
-    """The rows, and the claim on the memory that they and a model of them take."""
+def rows_of(scene: Scene, source: Source, replacing: Reservation | None = None) -> tuple[Rows, Reservation]:
+    """The rows, and the reservation of the memory that they and a model of them take."""
     original, key = source.dataset, (source.key, scene.edits, scene.units, scene.junk, scene.features)
     if unknown := set(scene.features or ()).difference(original.features):
         raise InputError(f"The data has no feature {quoted(min(unknown))}.")
     if scene.junk * len(original) > _MOST_NOISE_CELLS:
         raise InputError(f"A table this long can take {_MOST_NOISE_CELLS // len(original)} noise features at most.")
-    claim = BUDGET.claim(key, BYTES_PER_CELL * len(original) * (len(original.features) + scene.junk), replacing)
+    reservation = BUDGET.reserve(key, BYTES_PER_CELL * len(original) * (len(original.features) + scene.junk), replacing)
 
     def make() -> Rows:
         is_drawn = scene.data in (BLANK, *GENERATORS)
@@ -76,7 +76,7 @@ def rows_of(scene: Scene, source: Source, replacing: Claim | None = None) -> tup
             rows.examples  # noqa: B018  (so that the cache weighs them)
         return rows
 
-    return CACHE.get(key, make), claim
+    return CACHE.get(key, make), reservation
 
 
 def _altered(dataset: Dataset, scene: Scene) -> Dataset:

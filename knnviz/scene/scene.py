@@ -25,7 +25,9 @@ MOST_JUNK = 50
 MOST_SHIFT = 9  # pixels
 STUDIES = ("folds", "luck", "optimism")
 TOOLS = ("add", "move", "relabel", "delete")
+OF_THE_ROWS = ("read", "n", "noise", "imbalance", "draw")  # keys that say which rows a dataset has before any edit
 
+_COMPARED = ("k", "metric", "scaling", "weights")  # each has a key with vs_ before it
 _K, _P, _SEED = number(1, 10**6, whole=True), number(SMALLEST_P, LARGEST_P), number(0, 2**32 - 1, whole=True)
 _NAMED = choice([*BUILTINS, *GENERATORS, BLANK, *FILES])
 _DATA = Spelling(_NAMED.expects, lambda text: text if text.startswith(OF_LESSON) else _NAMED.read(text))
@@ -118,6 +120,16 @@ class Scene:
     def metric_entry(self) -> Metric:
         return METRICS[self.metric]
 
+    @property
+    def ruler_entry(self) -> Metric:
+        return METRICS[self.ruler]
+
+    @property
+    def across_datasets(self) -> dict[str, Any]:
+        """What the Distances page is showing, which stays when the dataset changes."""
+        own = ("compare", "topic", "angle", "dims", "a", "b", "pair", "ruler", "ruler_p")
+        return {key: getattr(self, key) for key in (*own, *(f"vs_{name}" for name in _COMPARED))}
+
     @lazy
     def settings(self) -> Settings:
         p = 2 if self.metric_entry.p else self.p
@@ -129,7 +141,7 @@ class Scene:
 
     @property
     def rival_changes(self) -> dict[str, Any]:
-        return {name: value for name in ("k", "metric", "scaling", "weights") if (value := getattr(self, f"vs_{name}"))}
+        return {name: value for name in _COMPARED if (value := getattr(self, f"vs_{name}"))}
 
     @property
     def rival(self) -> Self:
@@ -146,23 +158,6 @@ class Scene:
 
 
 KEYS = {key.name: key.metadata for key in fields(Scene)}
-
-# They describe what the Distances page is showing, so they stay when the dataset changes.
-ACROSS_DATASETS = (
-    "compare",
-    "topic",
-    "angle",
-    "dims",
-    "a",
-    "b",
-    "pair",
-    "ruler",
-    "ruler_p",
-    "vs_k",
-    "vs_metric",
-    "vs_scaling",
-    "vs_weights",
-)
 
 # A change to one key -> the keys that go back to their defaults.
 _LAPSES = {

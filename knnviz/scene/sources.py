@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from knnviz import tables
 from knnviz.errors import InputError
 from knnviz.lazy import lazy
-from knnviz.scene.budget import BUDGET, Claim
+from knnviz.scene.budget import BUDGET, Reservation
 from knnviz.scene.cache import CACHE
 from knnviz.scene.scene import BLANK, FILES, SERVED, Scene
 from knnviz.tables import BUILTINS, Dataset, generators
@@ -24,7 +24,7 @@ class File:
 
     def __init__(self, name: str, content: bytes) -> None:
         self.name, self.content, self.identity = name, content, secrets.token_hex()
-        self._claim = BUDGET.claim(self.identity, len(content))
+        self._reservation = BUDGET.reserve(self.identity, len(content))
         weakref.finalize(self, CACHE.forget, self.identity)
 
     @lazy
@@ -47,7 +47,7 @@ class Source:
 
     key: Hashable
     dataset: Dataset
-    origin: File | None  # what `source_of` needs to make it again
+    given: File | None  # what `source_of` needs to make it again
 
     def __post_init__(self) -> None:
         weakref.finalize(self, CACHE.forget, self.key)
@@ -55,10 +55,10 @@ class Source:
     @property
     def file(self) -> File | None:
         """The file that was read, and so can be read another way."""
-        return None if isinstance(self.origin, GivenTable) else self.origin
+        return None if isinstance(self.given, GivenTable) else self.given
 
 
-def source_of(scene: Scene, file: File | None, replacing: Claim | None = None) -> Source:
+def source_of(scene: Scene, file: File | None, replacing: Reservation | None = None) -> Source:
     recipe = (scene.data, scene.n, scene.noise, scene.imbalance, scene.draw)
     key = recipe if scene.data in GENERATORS else (file.identity if file else scene.data, scene.read)
 
@@ -66,7 +66,7 @@ def source_of(scene: Scene, file: File | None, replacing: Claim | None = None) -
         if isinstance(file, GivenTable):
             return file.dataset
         if file:
-            _room = BUDGET.claim(key, _BYTES_TO_READ_ONE * len(file.content), replacing)
+            _room = BUDGET.reserve(key, _BYTES_TO_READ_ONE * len(file.content), replacing)
             return tables.read(file.content, file.name, scene.read)
         if scene.data in FILES:
             raise InputError("The link needs a file that is not here.")

@@ -6,7 +6,7 @@ from typing import Any
 from knnviz.errors import InputError
 from knnviz.scene import File, read_keys, split_link
 from knnviz.scene.scene import FILES
-from knnviz.tables import Ambiguous, Doubt, corrections
+from knnviz.tables import Doubt, corrections
 from knnviz.ui import web
 from knnviz.ui.controls import controls
 from knnviz.ui.parts.scoring import flattery_of
@@ -74,7 +74,7 @@ def choice_of(doubts: list[Doubt], question: str, label: str) -> Any:
 
 def _answer(session: Session, question: str, label: str) -> None:
     unread, dataset = session.unread, session.own.source.dataset
-    if unread and isinstance(unread.error, Ambiguous) and (choice := choice_of([unread.error.doubt], question, label)):
+    if unread and unread.doubt and (choice := choice_of([unread.doubt], question, label)):
         session.reread(corrections.answer(unread.read, None, choice))
     elif choice := choice_of([*dataset.doubts], question, label):
         session.own = session.own.changed(read=corrections.answer(session.own.scene.read, dataset, choice))

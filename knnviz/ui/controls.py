@@ -12,7 +12,7 @@ from knnviz.core.scaling import SCALINGS
 from knnviz.lessons.library import LECTURES
 from knnviz.scene import BLANK, SERVED, UPLOAD, Resolved, Scene, read_keys
 from knnviz.scene.scene import LARGEST_P, LINKED, MOST_JUNK
-from knnviz.tables import BUILTINS, Ambiguous, corrections
+from knnviz.tables import BUILTINS, corrections
 from knnviz.tables.generators import GENERATORS
 from knnviz.text.numbers import spell
 from knnviz.ui.course import SUMMARY, Bookmark
@@ -53,8 +53,8 @@ class Control:
 
 def controls(session: Session) -> list[Control]:
     refusals = {notice.beside: notice.text for notice in session.notices}
-    if error := session.unread and session.unread.error:
-        refusals["control-upload"] = f"Not opened. {error.doubt.question if isinstance(error, Ambiguous) else error}"
+    if unread := session.unread:
+        refusals["control-upload"] = f"Not opened. {unread.doubt.question if unread.doubt else unread.error}"
     return [replace(each, refusal=refusals[each.id]) if each.id in refusals else each for each in _controls(session)]
 
 

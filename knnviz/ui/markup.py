@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup, escape
 
+from knnviz.core.dimensions import needs_data
 from knnviz.core.metrics import METRICS, WEIGHTS
 from knnviz.core.scaling import SCALINGS
 from knnviz.figures.palette import MARKERS, Style
@@ -58,8 +59,7 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals |= {"words": words, "counted": counted, "METRICS": METRICS, "SCALINGS": SCALINGS, "WEIGHTS": WEIGHTS}
-TEMPLATES.globals |= {"is_scaled": is_scaled}
-TEMPLATES.globals["MARKERS_JSON"] = htmlsafe_json_dumps(MARKERS)
+TEMPLATES.globals |= {"is_scaled": is_scaled, "needs_data": needs_data, "MARKERS_JSON": htmlsafe_json_dumps(MARKERS)}
 TEMPLATES.filters |= {
     "figure": figure,
     "percent": percent,

@@ -12,9 +12,9 @@ from knnviz.scene import KEYS, SERVED, UPLOAD, File, Resolved, Scene, open_link,
 from knnviz.scene.budget import NoRoom
 from knnviz.scene.carried import carried_file
 from knnviz.scene.links import all_keys, edits_fit
-from knnviz.scene.scene import ACROSS_DATASETS, FILES, LINKED, exercise_values
+from knnviz.scene.scene import FILES, LINKED, exercise_values
 from knnviz.scene.spellings import OVERRIDES
-from knnviz.tables import GUESS, Overrides
+from knnviz.tables import GUESS, Ambiguous, Doubt, Overrides
 from knnviz.text.phrases import quoted
 from knnviz.ui.course import Bookmark, Course, Record
 from knnviz.ui.jobs import as_input_errors
@@ -39,6 +39,11 @@ class Unread:
     file: File
     read: Overrides
     error: InputError
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """The question whose answer would open it."""
+        return self.error.doubt if isinstance(self.error, Ambiguous) else None
 
     @property
     def pasted(self) -> str:
@@ -82,7 +87,7 @@ class Session:
         self.undone: list[Scene] = []  # for Redo
         self.unread: Unread | None = None
         self.awaited: dict[str, str] | None = None  # the link to a file, until the file arrives
-        self.strayed: Resolved | None = None  # a lesson's picture, once the student has changed it
+        self.altered: Resolved | None = None  # a lesson's picture, once the student has changed it
         self.rival: Resolved | None = None  # keeps a compared model alive, should it be too large for the cache
         self.downloads: dict[str, Download] = {}  # by file name
         self.destination: str | None = None  # a page that the host is to open
@@ -128,13 +133,13 @@ class Session:
     def shown(self) -> Resolved:
         """What the page is about: the visitor's own scene, or the lesson's."""
         if self.page == "lessons":
-            return self.strayed or facts_of(self.step, self.bookmark.placed)[self.bookmark.revealed].shown
+            return self.altered or facts_of(self.step, self.bookmark.placed)[self.bookmark.revealed].shown
         return self.own
 
     @shown.setter
     def shown(self, shown: Resolved) -> None:
         if self.page == "lessons":
-            self.strayed = shown
+            self.altered = shown
         else:
             self.own = shown
 
@@ -146,7 +151,7 @@ class Session:
         return self.sizes.get(plot, (700, 500))
 
     def turn_to(self, bookmark: Bookmark) -> None:
-        self.bookmark, self.strayed = bookmark, None
+        self.bookmark, self.altered = bookmark, None
         self.record.note(bookmark)
 
     def open(self, link: Mapping[str, str]) -> None:
@@ -203,9 +208,8 @@ class Session:
 
     def pick(self, data: str) -> None:
         """Switch to a dataset, as it was left."""
-        now, file = self.own.scene, self.file_for(data)
-        scene = self.left.get(data) or (now if data == now.data else Scene.opening(data))
-        scene = replace(scene, **{key: getattr(now, key) for key in ACROSS_DATASETS})
+        file, scene = self.file_for(data), self.left.get(data) or self.scene_of(data) or Scene.opening(data)
+        scene = replace(scene, **self.own.scene.across_datasets)
         try:
             self.show(resolve(scene, file))
         except InputError:
@@ -226,7 +230,7 @@ class Session:
             self.unread = Unread(file, read or GUESS, error.with_traceback(None))
             return
         self._remember_the_upload()
-        self.show(shown.changed(**{key: getattr(self.own.scene, key) for key in ACROSS_DATASETS if not self.awaited}))
+        self.show(shown if self.awaited else shown.changed(**self.own.scene.across_datasets))
         self._keep_in_place_of_the_earlier(file)
 
     def _afresh(self, file: File, read: Overrides) -> Resolved:
@@ -235,8 +239,7 @@ class Session:
 
     def _remember_the_upload(self) -> None:
         """Before another replaces it."""
-        scene = self.own.scene if self.own.scene.data == UPLOAD else self.left.get(UPLOAD)
-        if scene and (file := self.files.get(UPLOAD)):
+        if (scene := self.scene_of(UPLOAD)) and (file := self.files.get(UPLOAD)):
             self.replaced.pop(file.checksum, None)
             self.replaced[file.checksum] = all_keys(scene) | {"file": file.checksum}
             self.replaced = dict(list(self.replaced.items())[-_MOST_CLEARED:])
@@ -263,6 +266,10 @@ class Session:
             self.take_file(self.unread.file, read)
         else:
             self.own = self.own.changed(read=read)
+
+    def scene_of(self, data: str) -> Scene | None:
+        """The visitor's latest on a dataset."""
+        return self.own.scene if self.own.scene.data == data else self.left.get(data)
 
     def file_for(self, data: str) -> File | None:
         return self.course.file if data == SERVED else self.files.get(data) or self.course.table(data)

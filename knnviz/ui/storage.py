@@ -13,7 +13,7 @@ from knnviz.lessons.facts import facts_of
 from knnviz.scene import UPLOAD, File, Scene, link_keys, query_string, read_keys, split_link
 from knnviz.scene.budget import NoRoom
 from knnviz.scene.links import all_keys, edits_fit, stamped
-from knnviz.scene.scene import LINKED
+from knnviz.scene.scene import LINKED, OF_THE_ROWS
 from knnviz.scene.spellings import OVERRIDES, pack, unpack
 from knnviz.ui.course import Bookmark, Course, Record, Try
 from knnviz.ui.session import LAYOUT_KEYS, Notice, SecondTable, Session
@@ -105,7 +105,7 @@ def _restore_bookmark(session: Session, texts: Mapping[str, str]) -> None:
 def _with_edits(link: dict[str, str], kept: Scene | None) -> dict[str, str]:
     """A link to the same table gets the kept edits, if they are ones that no link could have carried."""
     if kept and kept.edits and "edits" not in (carried := link_keys(kept)) | link:
-        is_same_table = all(link.get(key) == carried.get(key) for key in ("read", "n", "noise", "imbalance", "draw"))
+        is_same_table = all(link.get(key) == carried.get(key) for key in OF_THE_ROWS)
         return link | {"edits": all_keys(kept)["edits"]} if is_same_table else link
     return link
 

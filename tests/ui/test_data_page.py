@@ -55,7 +55,8 @@ def test_a_flattering_score_comes_with_the_fair_one_and_a_cure(name, cause):
 def test_a_row_without_a_label_is_offered_as_the_query_and_predicted():
     tab = opened("query_row_marks.csv").set(k=3)
     assert "Predict line 8" in tab.text
-    assert tab.do("homework", cells=["3", "3"]).shown.explanation.prediction == "a"
+    assert 'data-set="q=3%2C3&view="' in tab.html
+    assert tab.set(q="3,3").shown.explanation.prediction == "a"
     assert tab.go("data").download("download-predictions").splitlines()[1] == "3,3,??,a,1.0,0.0"
 
 

@@ -120,7 +120,8 @@ def test_points_of_many_dimensions_and_right_angles():
 
 def test_the_six_point_example_step_by_step():
     tab = opened("topic=tree").do("example")
-    assert distances.tree_root(tab.shown) == (7, 2)
+    tree = distances.walk(tab.shown).tree
+    assert tree.values[tree.root.row].tolist() == [7, 2]
     assert "4 of 6 distances measured. The nearest is (2, 3), at 1.803" in tab.text
     assert opened(tab.parts["link"]).text == tab.text
     story = [re.search(r'knn-step".*?<b>(\w+)', tab.do("walk").html, re.DOTALL)[1] for _ in range(15)]

@@ -189,3 +189,9 @@ def test_a_label_that_is_no_longer_the_target_is_no_pixel():
     lines = [["label", *(f"p{n}" for n in range(64))], *rows]
     tab = Tab().upload("\n".join(",".join(map(str, line)) for line in lines))
     assert tab.shown.images and not tab.control("target", "p20").shown.images
+
+
+def test_the_png_says_that_it_lacks_the_image():
+    page = Tab("data=digits").html
+    assert "The plot alone" in page and "The image itself is not drawn" in page
+    assert "The plot alone" not in Tab("data=iris").html

@@ -193,7 +193,7 @@ def test_no_answer_on_every_page(link):
     assert "No answer the vote of its" in tab.text
     assert "No answer" in tab.download(what="html")
     assert "No answer" in tab.go("distances").text
-    tab.go("choose-k").set(k=135).do("cell", labels=["setosa", "No answer"])
+    tab.go("choose-k").set(k=135).set(cell="setosa,No answer")
     assert tab.html.count("Replay row") == 50
     assert pd.read_csv(io.StringIO(tab.download(what="rows"))).prediction.isna().all()
 

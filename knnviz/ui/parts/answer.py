@@ -14,6 +14,7 @@ from knnviz.lazy import lazy
 from knnviz.scene import Resolved
 from knnviz.text import results as words
 from knnviz.text.numbers import figure, percent
+from knnviz.ui.parts.images import Gallery, gallery_of
 from knnviz.ui.parts.viewing import picture_of
 from knnviz.ui.rendering import to_json
 
@@ -45,6 +46,10 @@ class Answer:
         return picture_of(self.shown)
 
     @lazy
+    def gallery(self) -> Gallery | None:
+        return gallery_of(self.shown)
+
+    @lazy
     def query(self) -> tuple[str, ...]:
         return self.shown.cells_of(self.shown.query)
 
@@ -71,9 +76,7 @@ class Answer:
 
     @property
     def truth(self) -> str | None:
-        """What the row that is the query really is."""
-        row, examples = self.shown.scene.row, self.shown.rows.examples
-        return self.shown.scene.truth if row is None else figure(examples.decode(examples.targets[[row]]).tolist()[0])
+        return None if (label := self.shown.true_label) is None else figure(label)
 
     @property
     def _is_weighted(self) -> bool:

@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from knnviz.lazy import lazy
 from knnviz.scene import Resolved
 from knnviz.scene.images import Images
 from knnviz.scene.scene import MOST_SHIFT
-from knnviz.ui.rendering import Actions, Rendering
+from knnviz.ui.rendering import Actions
 from knnviz.ui.session import Session
 
 _MOST_POINTS = 20_000
@@ -77,11 +77,6 @@ class Gallery:
 
 def gallery_of(shown: Resolved) -> Gallery | None:
     return Gallery(shown, shown.images) if shown.images else None
-
-
-def draw_images(out: Rendering) -> dict[str, Any]:
-    """What the macros of images.html need, besides the `answer`. The gallery is None unless the rows are images."""
-    return {"gallery": gallery_of(out.session.shown)}
 
 
 def _pen(session: Session, strokes: list[list[list[float]]]) -> None:

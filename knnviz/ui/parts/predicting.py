@@ -10,7 +10,7 @@ from knnviz.tables.edits import stretched
 from knnviz.ui.session import SecondTable
 
 
-def homework_of(shown: Resolved) -> Queries:
+def unlabelled_of(shown: Resolved) -> Queries:
     return _in_the_scenes_units(shown, tables.unlabelled_queries(shown.source.dataset, _own_features(shown)))
 
 

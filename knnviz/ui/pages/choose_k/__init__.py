@@ -30,15 +30,12 @@ from knnviz.ui.parts.viewing import extent_of, picture_of
 from knnviz.ui.rendering import Page, Rendering
 from knnviz.ui.session import Download, Session
 
-__all__ = ["PAGE", "draw_study"]
-
 _MOST_CLASSES = 30  # in the confusion matrix
 _MOST_ROWS = 60  # listed for replay
 
 
 def _render(out: Rendering) -> str:
-    shown = out.session.shown
-    whole = shown if shown.scene.row is None else shown.changed(row=None)  # this page is about all the rows
+    whole = out.session.shown.whole  # this page is about all the rows
     k, picture = whole.k, picture_of(whole)
     scene, table, ks = whole.scene, out.session.second, curve_ks(whole)
     score = ask_score(out.jobs, whole, table, ks)
@@ -78,29 +75,23 @@ def _draw_thumbnails(out: Rendering, shown: Resolved) -> list[int]:
 
 def _details(out: Rendering, shown: Resolved, found: Validation) -> dict[str, Any]:
     """The confusion matrix or the scatter, and the rows on offer for replay."""
-    picture, k, cell = picture_of(shown), shown.k, shown.scene.cell
-    predicted = found.encoded[k]
-    details: dict[str, Any] = {"cell": None}
-    styles_of = picture.styles_of
-    if found.examples.classes is not None:
-        unknown = [Style(str(label), NO_ANSWER.colour) for label in found.examples.classes[len(picture.styles) :]]
-        matrix, answers = found.confusion(k), [*picture.styles, *unknown, NO_ANSWER]
-        styles_of = lambda targets: [answers[target] for target in targets.tolist()]  # noqa: E731
-        labels = [style.label for style in answers]
-        classes = np.sort(np.argsort(-matrix.sum(axis=1), kind="stable")[:_MOST_CLASSES]).tolist()
-        details |= {"matrix": matrix, "classes": classes, "recall": found.recall(k), "precision": found.precision(k)}
-        details |= {"answers": answers, "columns": [*classes, *range(*matrix.shape)]}
+    picture, k = picture_of(shown), shown.k
+    predicted, details = found.encoded[k], dict[str, Any](cell=None)
+    if found.classifies:
+        details |= _matrix(found, k, picture.styles, shown.scene.cell)
         offered = np.flatnonzero(predicted != found.actual)
-        if len(cell) == 2 and set(cell) <= set(labels):
-            details["cell"] = actual, guess = tuple(map(labels.index, cell))
-            offered = np.flatnonzero((found.actual == actual) & (predicted == guess))
     else:
         out.chart("scatter", scores.predicted_against_actual(found, k, picture.target))
         offered = np.argsort(-np.abs(predicted - found.actual), kind="stable")[:_MOST_ROWS]
-    if found.splitter.is_single and not details["cell"]:
+    if cell := details["cell"]:
+        offered = np.flatnonzero((found.actual == cell[0]) & (predicted == cell[1]))
+    elif found.splitter.is_single:
         offered = np.arange(len(found.tested))
     listed = offered[: 500 if found.splitter.is_single else _MOST_ROWS]
-    styles = (styles_of(values[listed]) for values in (found.actual, predicted))
+    styles = (
+        [details["answers"][target] for target in targets] if found.classifies else picture.styles_of(targets)
+        for targets in (found.actual[listed], predicted[listed])
+    )
     gallery = gallery_of(shown)
     return details | {
         "rows": list(zip(found.row_numbers[listed].tolist(), *styles, strict=True)),
@@ -109,8 +100,22 @@ def _details(out: Rendering, shown: Resolved, found: Validation) -> dict[str, An
     }
 
 
-def _pick_cell(session: Session, labels: list[str]) -> None:
-    session.change(cell=tuple(labels))
+def _matrix(found: Validation, k: int, styles: list[Style], cell: tuple[str, ...]) -> dict[str, Any]:
+    """Its `answers` are the model's classes, those that only test rows have, and no answer."""
+    assert found.examples.classes is not None
+    unknown = [Style(str(label), NO_ANSWER.colour) for label in found.examples.classes[len(styles) :]]
+    matrix, answers = found.confusion(k), [*styles, *unknown, NO_ANSWER]
+    labels = [style.label for style in answers]
+    classes = np.sort(np.argsort(-matrix.sum(axis=1), kind="stable")[:_MOST_CLASSES]).tolist()
+    return {
+        "matrix": matrix,
+        "answers": answers,
+        "classes": classes,
+        "columns": [*classes, *range(*matrix.shape)],
+        "recall": found.recall(k),
+        "precision": found.precision(k),
+        "cell": tuple(map(labels.index, cell)) if len(cell) == 2 and set(cell) <= set(labels) else None,
+    }
 
 
 def _replay(session: Session, row: int) -> None:
@@ -155,5 +160,5 @@ def _download(session: Session, what: str) -> None:
 PAGE = Page(
     "Choose k",
     _render,
-    {**ON_THE_CURVE, **splits.ACTIONS, **second.ACTIONS, "cell": _pick_cell, "replay": _replay, "download": _download},
+    {**ON_THE_CURVE, **splits.ACTIONS, **second.ACTIONS, "replay": _replay, "download": _download},
 )

@@ -28,10 +28,8 @@ class Entry:
 def ask_grid(jobs: Jobs, shown: Resolved, scoring: Scoring) -> dict[tuple[str, str], Entry] | None:
     """By metric and normalization. The entries fill in one by one, and are ranked once all are there."""
     scene, rows = shown.scene, shown.rows
-    if (
-        not scene.grid
-        and rows.cells * (1 if scene.test or scene.test_table else scene.splitter.fold_count(len(rows))) > _AT_ONCE
-    ):
+    folds = 1 if scene.test or scene.test_table else scene.splitter.fold_count(len(rows))
+    if not scene.grid and rows.cells * folds > _AT_ONCE:
         return None
     grid = {
         cell: _entry(ask_validation(jobs, replace(scoring, settings=settings), Urgency.EXTRA))

@@ -61,16 +61,14 @@ def _may_be_images(dataset: Dataset) -> bool:
     """Whether its columns of numbers make a square, with or without those that are set aside, or are many."""
     numbers = [column for column in dataset.columns if column.kind == "number" and column.role != "target"]
     counts = (len(numbers), len(dataset.features), sum(column.reason != Aside.CHOSEN for column in numbers))
-    return (
-        bool(dataset.pixels) or max(counts) > 64 or any(count >= 9 and isqrt(count) ** 2 == count for count in counts)
-    )
+    return bool(dataset.pixels) or any(count > 64 or (count >= 9 and isqrt(count) ** 2 == count) for count in counts)
 
 
 def _filled_cells(shown: Resolved) -> list[tuple[int, str, str, str]]:
     """The line, the column, what stood there, and what it becomes."""
     if not (gaps := shown.source.dataset.gaps()):
         return []
-    medians = shown.changed(row=None).model.engine.space.scaler.medians
+    medians = shown.whole.model.engine.space.scaler.medians
     fills = {
         feature.name: "a category of its own"
         if feature.kind == "category"

@@ -12,7 +12,7 @@ from knnviz.tables import Ambiguous, Doubt, Queries, corrections
 from knnviz.ui.actions import choice_of, file_of
 from knnviz.ui.jobs import Urgency
 from knnviz.ui.pages.data.settings import setting_value
-from knnviz.ui.parts.predicting import homework_of, queries_of
+from knnviz.ui.parts.predicting import queries_of, unlabelled_of
 from knnviz.ui.rendering import Actions, Rendering
 from knnviz.ui.session import Download, Notice, SecondTable, Session
 
@@ -36,10 +36,10 @@ def _predicting(session: Session) -> tuple[Key, Callable[[Progress], Predictions
 
     def predict(progress: Progress) -> Predictions:
         try:
-            queries = queries_of(shown, second) if second else homework_of(shown)
+            queries = queries_of(shown, second) if second else unlabelled_of(shown)
         except Ambiguous as ambiguous:
             return Predictions([ambiguous.doubt])
-        whole = shown.changed(row=None)
+        whole = shown.whole
         return Predictions(
             [*queries.doubts], queries, batch.with_predictions(queries, whole.model.engine, whole.k, progress)
         )

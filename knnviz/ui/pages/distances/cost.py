@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from knnviz.core.dimensions import QUERIES, TABLE_SIZES, needs_data
-from knnviz.core.metrics import METRICS
+from knnviz.core.dimensions import QUERIES, TABLE_SIZES
 from knnviz.figures.dimensions import cost_by_dimensions, cost_by_rows
 from knnviz.scene import distances
 from knnviz.ui.jobs import Outcome, Urgency
@@ -33,7 +32,6 @@ def draw(out: Rendering) -> dict[str, Any]:
         "stops": stops,
         "rows": TABLE_SIZES[-1],
         "queries": QUERIES,
-        "needs_data": needs_data(METRICS[scene.ruler]),
         "measured": round(costs[scene.dims][-1]) if scene.dims in costs else None,
         "counting": None if is_whole else Outcome(error=error, share=len(costs) / len(stops)),
         "useless_from": distances.stops_helping(shown, costs) if is_whole else None,

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from knnviz.core import dimensions
-from knnviz.core.metrics import METRICS, Metric
+from knnviz.core.metrics import Metric
 from knnviz.core.progress import Progress
 from knnviz.errors import InputError
 from knnviz.figures import worked
@@ -21,7 +21,7 @@ _LONGEST_KEPT = 2_000  # characters of a point that cannot be read
 
 def draw(out: Rendering) -> dict[str, Any]:
     shown = out.session.shown
-    scene, metric = shown.scene, METRICS[shown.scene.ruler]
+    scene, metric = shown.scene, shown.scene.ruler_entry
 
     def every_stop(progress: Progress) -> dict[int, float]:
         """This also leaves each stop's distances in the cache, so that the slider follows the pointer."""
@@ -39,10 +39,8 @@ def draw(out: Rendering) -> dict[str, Any]:
         out.chart("spread", histogram(spread.value, metric.is_similarity))
         out.chart("ratios", ratio_curve((curve.value or {}) | {scene.dims: ratio}, scene.dims, metric.is_similarity))
     return {
-        "scene": scene,
         "stops": sorted({*_STOPS, scene.dims}),
         "rows": dimensions.ROWS,
-        "needs_data": dimensions.needs_data(metric),
         "spread": spread,
         "ratio": ratio,
         **typed_values(shown),
@@ -53,13 +51,14 @@ def typed_values(shown: Resolved) -> dict[str, Any]:
     try:
         points = distances.typed(shown)
         return {
+            "scene": shown.scene,
             "problem": None,
             "general": _general_formula(points.engine.settings.definition),
             "formula": worked.formula(points.engine, points.a, points.b),
             "distance": figure(points.distance).replace("-", "−"),
         }
     except InputError as error:
-        return {"problem": str(error)}
+        return {"scene": shown.scene, "problem": str(error)}
 
 
 def _general_formula(metric: Metric) -> str:

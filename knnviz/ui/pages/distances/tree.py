@@ -10,7 +10,6 @@ from knnviz.core.tree_walk import Moment
 from knnviz.figures.tree import cut_marks, diagram, point_name, search_marks
 from knnviz.scene import BLANK, Resolved, Scene, distances, resolve
 from knnviz.scene.cache import CACHE
-from knnviz.scene.scene import ACROSS_DATASETS
 from knnviz.ui.jobs import Outcome
 from knnviz.ui.parts import drawing, pointing
 from knnviz.ui.parts.viewing import main_window, picture_of
@@ -50,7 +49,7 @@ def draw(out: Rendering) -> dict[str, Any]:
         return values | {"searching": walk}
     return values | {
         "moment": moment,
-        "knots": diagram(moment),
+        "nodes": diagram(moment),
         "stops": _stops(moment),
         "features": picture.plane.features,
         "name": lambda row: point_name(picture, moment.walk.tree.values[row]),
@@ -96,7 +95,7 @@ def _drawing(session: Session) -> Scene | None:
 
 
 def _show(session: Session, scene: Scene) -> None:
-    session.show(resolve(replace(scene, **{key: getattr(session.own.scene, key) for key in ACROSS_DATASETS})))
+    session.show(resolve(replace(scene, **session.own.scene.across_datasets)))
 
 
 def _open_example(session: Session) -> None:
@@ -120,9 +119,10 @@ def _step(session: Session, step: int = 1) -> None:
         session.change(search=max(walk.at(shown.scene.search).number + step, 1) % walk.last)
 
 
+ON_THE_TREE: Actions = {**pointing.ACTIONS, "walk": _step, "enter": _step}
 ACTIONS: Actions = {
-    **pointing.ACTIONS,
-    **dict.fromkeys(["walk", "enter", "clicker"], _step),
+    **ON_THE_TREE,
+    "clicker": _step,
     "fit-tree": _make_it_work,
     "example": _open_example,
     "drawing": _bring_back,

@@ -1,7 +1,6 @@
 """Explore: click, and see why."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -9,51 +8,45 @@ from knnviz import tables
 from knnviz.errors import InputError
 from knnviz.figures.layers import Phase
 from knnviz.figures.marks import Axis, Frame
-from knnviz.figures.palette import class_styles
 from knnviz.scene import Resolved, link_keys
 from knnviz.scene.cache import CACHE
 from knnviz.scene.carried import carrying_keys
+from knnviz.scene.query import cell_of
 from knnviz.scene.scene import PRESETS
-from knnviz.text.numbers import spell
 from knnviz.ui.controls import chosen_controls
 from knnviz.ui.course import Bookmark
 from knnviz.ui.markup import render
 from knnviz.ui.pages.explore import editing, exports, listings, scratch, snippets
 from knnviz.ui.parts import drawing, images, pointing
 from knnviz.ui.parts.guides import on_offer
-from knnviz.ui.parts.predicting import homework_of
+from knnviz.ui.parts.predicting import unlabelled_of
 from knnviz.ui.parts.viewing import main_window
 from knnviz.ui.rendering import Actions, Page, Rendering
 from knnviz.ui.session import Notice, Session
 
-_MOST_HOMEWORK = 4  # rows that get a button each
+_MOST_UNLABELLED = 4  # rows that get a button each
 
 
 def _render(out: Rendering) -> str:
     session, shown = out.session, out.session.shown
-    tools: dict[str, Any] = {"shown": shown, **images.draw_images(out)}
-    if _is_editing(session):
-        tools |= {"brush": editing.brush(shown), "brushes": class_styles(shown.rows.labels)}
-        tools |= {"can_undo": editing.before_undo(session) is not None, "can_redo": bool(session.undone)}
+    tools = editing.tools(session) if _is_editing(session) else None
     if not len(shown.rows):
         out.frame("main", Frame(main_window(session).view, (Axis("x"), Axis("y"))))
-        return render("blank", **tools)
-    phase = Phase(shown.scene.how or Phase.VOTE)
-    if session.is_bare:
-        drawing.draw_picture(out, Phase.VOTE)
-        values = drawing.around_the_picture(out, Phase.VOTE, scored=False)
-        return render("bare", **values | tools, chosen_controls=chosen_controls(session))
+        return render("blank", shown=shown, tools=tools)
+    phase = Phase.VOTE if session.is_bare else Phase(shown.scene.how or Phase.VOTE)
     drawing.draw_picture(out, phase)
+    if session.is_bare:
+        values = drawing.around_the_picture(out, phase, scored=False)
+        return render("bare", **values, tools=tools, chosen_controls=chosen_controls(session))
     return render(
         "explore",
-        **drawing.around_the_picture(out, phase) | tools,
+        **drawing.around_the_picture(out, phase),
+        tools=tools,
         headline=_headline(shown) if shown.source.file else None,
         caption=exports.caption(shown),
-        carrying=CACHE.get((*shown.rows.key, "carrying", shown.scene.test), lambda: carrying_keys(shown) or {})
-        if shown.source.file
-        else {},
+        carrying=_carrying(shown) if shown.source.file else {},
         guides=on_offer(shown),
-        homework=_homework(shown),
+        unlabelled=_unlabelled(shown),
         presets=PRESETS.get(shown.scene.data, ()),
         edits_fit_link=not shown.scene.edits or "edits" in link_keys(shown.scene),
         query_fits_link=shown.scene.row is not None or "q" in link_keys(shown.scene),
@@ -68,18 +61,21 @@ def _headline(shown: Resolved) -> str:
     return CACHE.get((*shown.rows.key, "headline"), lambda: tables.headline(dataset, shown.scene.features))
 
 
-def _homework(shown: Resolved) -> list[tuple[int, list[str]]]:
+def _carrying(shown: Resolved) -> dict[str, str]:
+    return CACHE.get((*shown.rows.key, "carrying", shown.scene.test), lambda: carrying_keys(shown) or {})
+
+
+def _unlabelled(shown: Resolved) -> list[tuple[int, list[str]]]:
     """The line and the cells of each of a few rows that have no label, and so ask to be predicted."""
-    if not 0 < shown.source.dataset.unlabelled <= _MOST_HOMEWORK or shown.scene.junk:
+    if not 0 < shown.source.dataset.unlabelled <= _MOST_UNLABELLED or shown.scene.junk:
         return []
 
     def make() -> list[tuple[int, list[str]]]:
-        queries = homework_of(shown)
+        queries = unlabelled_of(shown)
         rows = zip(*(queries.features[name].cells() for name in shown.rows.features), strict=True)
-        cells = [["" if v is None else spell(v) if isinstance(v, float) else str(v) for v in row] for row in rows]
-        return list(zip(map(int, queries.lines), cells, strict=True))
+        return [(int(line), list(map(cell_of, row))) for line, row in zip(queries.lines, rows, strict=True)]
 
-    return CACHE.get((*shown.rows.key, "homework"), make)
+    return CACHE.get((*shown.rows.key, "unlabelled"), make)
 
 
 def _is_editing(session: Session) -> bool:
@@ -118,10 +114,6 @@ def _open_three_d(session: Session) -> None:
     session.change(depth=third, tool=None, how=0)
 
 
-def _ask_about(session: Session, cells: list[str]) -> None:
-    session.change(q=tuple(cells), view=None)
-
-
 def _start_lessons(session: Session) -> None:
     session.turn_to(Bookmark(next(iter(session.course.lessons))))
     session.destination = "lessons"
@@ -152,7 +144,6 @@ PAGE = Page(
         "code": _toggle_code,
         "clicker": _clicker,
         "three-d": _open_three_d,
-        "homework": _ask_about,
         "download": exports.download,
     },
 )

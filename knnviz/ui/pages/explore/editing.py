@@ -1,10 +1,14 @@
 """Adding, moving, relabelling and deleting training points."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from knnviz.errors import InputError
 from knnviz.figures.overlay import query_position
+from knnviz.figures.palette import Style, class_styles
 from knnviz.scene import BLANK, Resolved, Scene, resolve
+from knnviz.scene.scene import OF_THE_ROWS
 from knnviz.scene.spellings import MOST_EDITS
 from knnviz.tables.edits import Edit
 from knnviz.text.numbers import figure, spell
@@ -15,7 +19,23 @@ from knnviz.ui.session import Session
 _GRASP = 14  # pixels
 
 
-def brush(shown: Resolved) -> str:
+class Tools(NamedTuple):
+    """What the bar shows."""
+
+    tool: str
+    brush: str
+    brushes: list[Style]
+    can_undo: bool
+    can_redo: bool
+
+
+def tools(session: Session) -> Tools:
+    shown = session.shown
+    tool, can_undo = (shown.scene.tool if len(shown.rows) else None) or "add", _before_undo(session) is not None
+    return Tools(tool, _brush(shown), class_styles(shown.rows.labels), can_undo, bool(session.undone))
+
+
+def _brush(shown: Resolved) -> str:
     """The class or value that added and relabelled points take."""
     if shown.scene.brush is not None:
         return shown.scene.brush
@@ -25,7 +45,7 @@ def brush(shown: Resolved) -> str:
 
 def press(session: Session, x: float, y: float, grasp: float = _GRASP) -> None:
     shown, tool, pixel = session.shown, session.shown.scene.tool, main_window(session).pixel
-    target = (shown.rows.dataset.target.name, brush(shown))
+    target = (shown.rows.dataset.target.name, _brush(shown))
     if not len(shown.rows):
         cells = [(name, spell(pointing.tidy(value, pixel[0]))) for name, value in (("x", x), ("y", y))]
         session.change(tool="add")
@@ -68,7 +88,7 @@ def clear(session: Session) -> None:
     session.show(session.shown.changed(edits=()))
 
 
-def before_undo(session: Session) -> Scene | None:
+def _before_undo(session: Session) -> Scene | None:
     """The scene without its last edit; or, once there is none, the one whose edits were last cleared."""
     scene = session.shown.scene
     if scene.edits:
@@ -78,7 +98,7 @@ def before_undo(session: Session) -> Scene | None:
 
 def undo(session: Session) -> None:
     now = session.shown.scene
-    if earlier := before_undo(session):
+    if earlier := _before_undo(session):
         _return_to(session, earlier)
         session.cleared = [scene for scene in session.cleared if scene is not earlier]
         session.undone.append(now)
@@ -95,10 +115,10 @@ def redo(session: Session) -> None:
 def _return_to(session: Session, scene: Scene) -> None:
     """Only its edits, unless they belong to other rows than the scene's."""
     now = session.shown.scene
-    if all(getattr(scene, key) == getattr(now, key) for key in ("read", "n", "noise", "imbalance", "draw")):
+    if all(getattr(scene, key) == getattr(now, key) for key in OF_THE_ROWS):
         session.change(edits=scene.edits)
     else:
-        session.shown = resolve(scene.changed(tool=now.tool), session.shown.source.origin)
+        session.shown = resolve(scene.changed(tool=now.tool), session.shown.source.given)
 
 
 def _cells(session: Session, x: float, y: float, names: list[str]) -> tuple[tuple[str, str], ...]:

@@ -16,7 +16,6 @@ from knnviz.ui.pages.explore import scratch, snippets
 from knnviz.ui.parts.answer import Answer
 from knnviz.ui.parts.dial import Dial, ribbon
 from knnviz.ui.parts.guides import chosen_guides
-from knnviz.ui.parts.images import gallery_of
 from knnviz.ui.parts.viewing import picture_of, window_of
 from knnviz.ui.rendering import to_json
 from knnviz.ui.session import Download, Session
@@ -61,9 +60,8 @@ def saved_page(shown: Resolved, progress: Progress) -> str:
     stops = sorted({*(k for k in _PAGE_KS if k <= rows and (k <= 10 or k * rows <= _PAGE_WORK)), shown.k})
     guides = chosen_guides(shown)
     cells, found = ribbon(shown, stops), None
-    step = (
-        6 if shown.plane.coarseness > 1 else 3 if rows > 2_000 or shown.model.engine.space.norm.categorical.any() else 1
-    )
+    is_slow = rows > 2_000 or shown.model.engine.space.norm.categorical.any()
+    step = 6 if shown.plane.coarseness > 1 else 3 if is_slow else 1
     if scene.mistakes and picture.styles:
         found = shown.scoring(stops).result(progress)
 
@@ -80,18 +78,9 @@ def saved_page(shown: Resolved, progress: Progress) -> str:
             f"main.{name}": guide.make(at_k, window, progress) if k == shown.k or name == "bayes" else []
             for name, guide in guides.items()
         }
-        return {
-            "html": render(
-                "saved_stop",
-                answer=Answer(at_k),
-                gallery=gallery_of(at_k),
-                caption=caption(at_k),
-                dial=Dial(k, stops, cells),
-                step=step,
-                first=shown.k,
-            ),
-            **marks,
-        }
+        answer, dial = Answer(at_k), Dial(k, stops, cells)
+        html = render("saved_stop", answer=answer, caption=caption(at_k), dial=dial, step=step, first=shown.k)
+        return {"html": html, **marks}
 
     saved = {
         "size": _PAGE_SIZE,

@@ -41,11 +41,9 @@ _FROM_ROWS = {
 def numpy_obstacle(shown: Resolved) -> str | None:
     if shown.scene.metric not in _FROM_GAPS | _FROM_ROWS:
         return "This metric has no short formula"
-    return (
-        f"The script holds the table, so it takes {_MOST_CELLS:,} values at most"
-        if shown.rows.cells > _MOST_CELLS
-        else None
-    )
+    if shown.rows.cells > _MOST_CELLS:
+        return f"The script holds the table, so it takes {_MOST_CELLS:,} values at most"
+    return None
 
 
 def for_numpy(shown: Resolved) -> str:

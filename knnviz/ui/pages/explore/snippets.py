@@ -84,15 +84,8 @@ def _scoring(shown: Resolved) -> list[str]:
 
 def for_knnviz(shown: Resolved) -> str:
     scene, classifies = shown.scene, shown.rows.dataset.task == "classification"
-    settings: dict[str, Any] = {
-        "k": shown.k,
-        "metric": scene.metric,
-        "weights": scene.weights,
-        "scaling": scene.scaling,
-    }
-    settings |= ({} if scene.metric_entry.p else {"p": scene.p}) | (
-        {"ties": scene.ties} if classifies else {"aggregate": scene.aggregate}
-    )
+    keys = ["metric", "weights", "scaling", *["p"] * (not scene.metric_entry.p), "ties" if classifies else "aggregate"]
+    settings = {"k": shown.k} | {key: getattr(scene, key) for key in keys}
     axes = "pca" if shown.is_principal else scene.axes
     return "\n".join(
         [

@@ -16,7 +16,7 @@ from knnviz.ui.course import SUMMARY, Bookmark, Record, Try
 from knnviz.ui.markup import render
 from knnviz.ui.pages.lessons.summary import render_summary, right_answer
 from knnviz.ui.pages.lessons.views import VIEWS, View
-from knnviz.ui.parts import drawing, images, pointing
+from knnviz.ui.parts import drawing, pointing
 from knnviz.ui.rendering import Page, Rendering
 from knnviz.ui.session import Notice, Session
 
@@ -45,7 +45,7 @@ def _render(out: Rendering) -> str:
     lesson, (asking, telling) = session.course.lessons[mark.lesson], facts_of(step, mark.placed)
     phase = Phase.VOTE if mark.revealed else _PHASES.get(step.show, Phase.QUERY)
     values = drawing.around_the_picture(out, phase, scored=step.score and mark.revealed)
-    values |= {"mark": mark, "step": step, **images.draw_images(out)}
+    values |= {"mark": mark, "step": step}
     return render(
         "lesson",
         **values,
@@ -58,7 +58,7 @@ def _render(out: Rendering) -> str:
         has_ribbon=view.is_about_query and not _keeps_its_query(lesson, mark.step),
         right=right_answer(step) if mark.revealed else "",
         wanted=Number.of(step) if step.takes_number else None,
-        strayed=mark.revealed and session.shown.scene != telling.shown.scene,
+        altered=mark.revealed and session.shown.scene != telling.shown.scene,
         number=names.index(mark.lesson) + 1,
         following=dict(enumerate(names)).get(names.index(mark.lesson) + 1),
     )
@@ -83,10 +83,10 @@ def _reveal(session: Session, choice: int | None = None) -> None:
 
 def _judge(session: Session, given: str, fault: str, placed: tuple[str, ...] = ()) -> None:
     """A right try reveals the answer. A wrong one gets advice, and leaves the query where it is."""
-    strayed, hint = session.strayed, facts_of(session.step)[0].fill(session.step.hint)
+    altered, hint = session.altered, facts_of(session.step)[0].fill(session.step.hint)
     if fault:
         session.turn_to(replace(session.bookmark, tried=Try(given, False, f"{fault} {hint or 'Try again.'}")))
-        session.strayed = strayed
+        session.altered = altered
     else:
         session.turn_to(replace(session.bookmark, revealed=True, tried=Try(given, True), placed=placed))
 
@@ -122,8 +122,7 @@ def _clicker(session: Session, step: int) -> None:
 
 
 def _open_in_explore(session: Session) -> None:
-    cleared, data = session.cleared, session.shown.scene.data
-    earlier = session.own.scene if session.own.scene.data == data else session.left.get(data)
+    cleared, earlier = session.cleared, session.scene_of(data := session.shown.scene.data)
     session.show(session.shown)
     if session.cleared is not cleared:
         session.notices.append(Notice("Your own edits are set aside. Undo, in Edit the points, brings them back."))

@@ -4,16 +4,14 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from knnviz.core.dimensions import needs_data
-from knnviz.core.metrics import METRICS
 from knnviz.figures.layers import Phase
 from knnviz.figures.overlay import ball_marks
 from knnviz.lessons.exercises import setting_name
 from knnviz.lessons.facts import Facts, facts_of
 from knnviz.scene.scene import STUDIES
 from knnviz.text.numbers import figure
-from knnviz.ui.pages.choose_k import draw_study
 from knnviz.ui.pages.choose_k.curve import ON_THE_CURVE, draw_curve
+from knnviz.ui.pages.choose_k.studies import draw_study
 from knnviz.ui.pages.distances import cost, dimensions, pair, tree
 from knnviz.ui.pages.explore import ON_THE_PICTURE
 from knnviz.ui.pages.explore.listings import ask_listings
@@ -62,22 +60,13 @@ def _of_distances(macro: str, draw: Callable[[Rendering], Values], actions: Acti
     return View(macro, lambda out, _: draw(out), actions, has_dial=False, has_data=macro == "tree")
 
 
-def _typed(out: Rendering) -> Values:
-    shown = out.session.shown
-    return dimensions.typed_values(shown) | {"scene": shown.scene, "needs_data": needs_data(METRICS[shown.scene.ruler])}
-
-
 def _table(out: Rendering, values: Values) -> Values:
     """Every row, to calculate with; after the reveal, with the neighbours' distances."""
     shown, answer = out.session.shown, values["answer"]
     examples = shown.rows.examples
-    rows = [
-        (
-            [figure(feature.decode(value), 8) for feature, value in zip(examples.schema.features, row, strict=True)],
-            style,
-        )
-        for row, style in zip(examples.rows, answer.picture.styles_of(examples.targets), strict=True)
-    ]
+    features = examples.schema.features
+    cells = [[figure(each.decode(v), 8) for each, v in zip(features, row, strict=True)] for row in examples.rows]
+    rows = list(zip(cells, answer.picture.styles_of(examples.targets), strict=True))
     distances = {row.number: row.distance for row in answer.neighbours} if values["mark"].revealed else {}
     return {"rows": rows, "distances": distances}
 
@@ -92,10 +81,8 @@ VIEWS = {
     "images": View("images", _images, images.ACTIONS),
     "code": View("code", _code, _ON_THE_PLANE),
     "pair": _of_distances("pair", pair.draw, pair.ACTIONS),
-    "typed": _of_distances("typed", _typed, dimensions.ACTIONS),
+    "typed": _of_distances("typed", lambda out: dimensions.typed_values(out.session.shown), dimensions.ACTIONS),
     "dimensions": _of_distances("dimensions", dimensions.draw, {}),
-    "tree": _of_distances(
-        "tree", tree.draw, {name: tree.ACTIONS[name] for name in (*pointing.ACTIONS, "walk", "enter")}
-    ),
+    "tree": _of_distances("tree", tree.draw, tree.ON_THE_TREE),
     "cost": _of_distances("cost", cost.draw, {}),
 }
