@@ -50,7 +50,7 @@ class Contrast:
         gaps[gaps < 1e-9 * np.ptp(self.pictures[0].value_range)] = 0
         return np.asarray(gaps / (gaps.max() or 1))
 
-    def shading(self, window: Window, progress: Progress = ignore_progress) -> list[Mark]:
+    def shading(self, window: Window, progress: Progress) -> list[Mark]:
         return [Image.tint(self.disagreement(window, progress=progress), window.view, PINK, 120)]
 
     def overlay(self, window: Window) -> list[Mark]:

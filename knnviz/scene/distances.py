@@ -152,8 +152,7 @@ def tree_costs(shown: Resolved, dims: int | None = None, progress: Progress = ig
     return CACHE.put(key, dimensions.tree_costs(ruler_of(shown.scene), dims, progress)) if known is None else known
 
 
-def stops_helping(shown: Resolved, costs: Mapping[int, Floats] | None = None) -> int | None:
+def stops_helping(costs: Mapping[int, Floats]) -> int | None:
     """The number of dimensions from which the tree measures nearly all of the largest table, if it comes to that."""
-    costs = costs or {dims: tree_costs(shown, dims) for dims in COST_DIMENSIONS}
     helped = [dims for dims in COST_DIMENSIONS if costs[dims][-1] < NO_HELP * dimensions.TABLE_SIZES[-1]]
     return next((dims for dims in COST_DIMENSIONS if dims > max(helped, default=0)), None)

@@ -201,7 +201,7 @@ def test_the_tree_stops_helping():
     plane, many = distances.tree_costs(scene, 2), distances.tree_costs(scene, 1000)
     assert plane[-1] < 2 * plane[2] < 30  # thirty times the rows
     assert many.tolist() == [10, 30, 100, 300, 1000, 3000]
-    assert distances.stops_helping(scene) == 16
+    assert distances.stops_helping({n: distances.tree_costs(scene, n) for n in distances.COST_DIMENSIONS}) == 16
     assert "From 16 dimensions on" in opened("topic=cost&dims=77").text
 
 

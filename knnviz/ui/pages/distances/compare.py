@@ -1,6 +1,7 @@
 """Two settings on the open dataset."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from knnviz.core.metrics import METRICS
@@ -34,7 +35,7 @@ def draw(out: Rendering) -> dict[str, Any]:
         window = main_window(session)
         drawing.draw_points(out, window)
         key = (*shown.plane_key, shown.k, rival.scene.settings, rival.k, window.key, "contrast")
-        out.draw_slowly("main", "regions", key, lambda progress: contrast.shading(window, progress))
+        out.draw_slowly("main", "regions", key, partial(contrast.shading, window))
         out.draw("main", "overlay", contrast.overlay(window))
     both, *changed = contrast.neighbours()
     went, came = (Answer(shown).rows(rows[:30]) for rows in changed)

@@ -34,7 +34,7 @@ def draw(out: Rendering) -> dict[str, Any]:
         "queries": QUERIES,
         "measured": round(costs[scene.dims][-1]) if scene.dims in costs else None,
         "counting": None if is_whole else Outcome(error=error, share=len(costs) / len(stops)),
-        "useless_from": distances.stops_helping(shown, costs) if is_whole else None,
+        "useless_from": distances.stops_helping(costs) if is_whole else None,
         "most_tried": distances.COST_DIMENSIONS[-1],
         "no_help": distances.NO_HELP,
     }
