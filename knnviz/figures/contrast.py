@@ -6,16 +6,14 @@ import numpy as np
 
 from knnviz.core.arrays import Bools, Floats, Ints
 from knnviz.core.explanation import Explanation
-from knnviz.core.principal import PrincipalPlane
 from knnviz.core.progress import Progress, ignore_progress
 from knnviz.core.regions import paint
 from knnviz.figures.marks import Image, Mark, Window
 from knnviz.figures.overlay import ball_marks, query_marks, rings
+from knnviz.figures.palette import GREY, PINK
 from knnviz.figures.picture import Picture
 from knnviz.figures.regions import grid
 from knnviz.lazy import lazy
-
-SHADE = "#d6409f"
 
 
 @dataclass(frozen=True)
@@ -29,9 +27,7 @@ class Contrast:
     def _on_one_plane(self) -> tuple[Picture, Picture]:
         """Another scaling has other principal components, so the other setting is drawn on ours."""
         ours, theirs = self.pictures
-        if isinstance(ours.plane, PrincipalPlane):
-            theirs = replace(theirs, plane=replace(ours.plane, engine=theirs.plane.engine))
-        return ours, theirs
+        return ours, replace(theirs, plane=replace(ours.plane, engine=theirs.plane.engine))
 
     def _grid(self, window: Window, step: float) -> tuple[Floats, Floats]:
         return grid(max(self._on_one_plane, key=lambda picture: picture.plane.coarseness), window, step)
@@ -54,9 +50,8 @@ class Contrast:
         gaps[gaps < 1e-9 * np.ptp(self.pictures[0].value_range)] = 0
         return np.asarray(gaps / (gaps.max() or 1))
 
-    def shading(self, window: Window, progress: Progress = ignore_progress) -> list[Mark]:
-        palette = np.column_stack([np.tile(list(bytes.fromhex(SHADE[1:])), (256, 1)), np.linspace(0, 120, 256)])
-        return [Image.of(np.ceil(255 * self.disagreement(window, progress=progress)), window.view, palette)]
+    def shading(self, window: Window, progress: Progress) -> list[Mark]:
+        return [Image.tint(self.disagreement(window, progress=progress), window.view, PINK, 120)]
 
     def overlay(self, window: Window) -> list[Mark]:
         picture, (ours, theirs) = self.pictures[0], self.explanations
@@ -64,7 +59,7 @@ class Contrast:
         return [
             *ball_marks(picture, ours, window),
             *ball_marks(self._on_one_plane[1], theirs, window, "accent", dashed=True),
-            *rings(picture, both, "#8a8f98"),
+            *rings(picture, both, GREY),
             *rings(picture, went),
             *rings(picture, came, "accent"),
             *query_marks(picture, ours, window),

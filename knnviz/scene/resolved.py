@@ -1,7 +1,7 @@
 """A scene, resolved into its rows, its one fitted model and its query."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
 
@@ -10,11 +10,11 @@ import numpy as np
 from knnviz.core.arrays import Floats
 from knnviz.core.explanation import Explanation, explain
 from knnviz.core.plane import Plane, typical_query
-from knnviz.core.principal import PRINCIPAL, PrincipalPlane, are_numbers, is_principal, plane_of
+from knnviz.core.principal import PRINCIPAL, are_numbers, is_principal, plane_of
 from knnviz.core.validation import USUAL_KS
 from knnviz.errors import InputError
 from knnviz.lazy import lazy
-from knnviz.scene.budget import Claim
+from knnviz.scene.budget import Reservation
 from knnviz.scene.cache import Key
 from knnviz.scene.images import Images, images_of
 from knnviz.scene.model import MISSING_TABLE, Model, Scoring, model_of
@@ -40,9 +40,10 @@ class Resolved:
     scene: Scene
     source: Source
     rows: Rows
-    claim: Claim
+    reservation: Reservation
     given_query: Floats | None = None  # in place of the scene's own
     origin: Floats | None = None  # of the principal plane that the query may have been dragged across
+    set_aside: Mapping[str, str] = field(default_factory=dict)  # the query's cell for a feature that picks test rows
 
     @lazy
     def model(self) -> Model:
@@ -51,6 +52,17 @@ class Resolved:
     @property
     def k(self) -> int:
         return min(self.scene.k, len(self.model))
+
+    @property
+    def whole(self) -> "Resolved":
+        """With no row held out."""
+        return self if self.scene.row is None else self.changed(row=None)
+
+    @property
+    def true_label(self) -> Any:
+        """What the query really is, if it is a row of this table or the second. Otherwise None."""
+        row, examples = self.scene.row, self.rows.examples
+        return self.scene.truth if row is None else examples.decode(examples.targets[[row]]).tolist()[0]
 
     @lazy
     def images(self) -> Images | None:
@@ -115,7 +127,7 @@ class Resolved:
     def changed(self, **values: Any) -> "Resolved":
         """With other values for some keys. The features, the axes and the query carry over as far as they can."""
         old, scene = self.scene, self.scene.changed(**values)
-        source = source_of(scene, self.source.origin, self.claim)
+        source = source_of(scene, self.source.given, self.reservation)
         before, after = self.source.dataset, source.dataset
         if (
             source is not self.source
@@ -128,10 +140,10 @@ class Resolved:
             brought_back = after.features.keys() - before.features.keys() - {before.target.name}
             chosen = [name for name in (*scene.features, *sorted(brought_back)) if name in after.features]
             scene = replace(scene, features=tuple(chosen) or None)
-        scene = _apart_from_test(old, scene, after, "features" in values)
+        scene = self._apart_from_test(scene, after, "features" in values)
         if scene.test_table and scene.mistakes:
             raise InputError("The mistakes are rows of the second table, which is not drawn. Choose k lists them.")
-        rows, claim = rows_of(scene, source, self.claim)
+        rows, reservation = rows_of(scene, source, self.reservation)
         if after.pixels and not before.pixels:
             scene = replace(_as_images(scene), axes=(), view=None)
         elif before.pixels and not after.pixels:
@@ -139,17 +151,42 @@ class Resolved:
         if self.is_principal and (scene.settings != old.settings or rows is not self.rows) and "view" not in values:
             scene = replace(scene, view=None)  # the components may have changed
         if "axes" not in values and rows.features != self.rows.features:
-            on_offer = (*rows.features, *PRINCIPAL * Resolved(scene, source, rows, claim).has_components)
+            on_offer = (*rows.features, *PRINCIPAL * Resolved(scene, source, rows, reservation).has_components)
             axes = tuple(name for name in scene.axes if name in on_offer)
             is_whole = len(axes) == min(len(rows.features), 2)
             scene = replace(scene, axes=axes) if is_whole else replace(scene, axes=(), view=None)
-        origin = self.plane.origin if self.is_principal and isinstance(self.plane, PrincipalPlane) else None
-        draft = Resolved(scene, source, rows, claim, origin=origin)
-        return _completed(draft, self._query_in(scene, after), "depth" not in values)
+        known = self._query_in(scene, after)
+        left_out = scene.test[:1] if self.set_aside or "features" not in values else ()  # and not by the user's choice
+        origin = self.plane.held if self.is_principal else None
+        set_aside = {name: known[name] for name in left_out if name in known}
+        draft = Resolved(scene, source, rows, reservation, origin=origin, set_aside=set_aside)
+        return _completed(draft, known, "depth" not in values)
+
+    def _apart_from_test(self, scene: Scene, dataset: Dataset, features_given: bool) -> Scene:
+        """The column that picks the test rows leaves the features, and comes back when it picks them no more."""
+        old = self.scene
+        if scene.test and scene.test != old.test:
+            picked_rows(dataset, scene.test[0], scene.test[1:])
+            scene = replace(scene, test=(picker(dataset, scene.test[0]).name, *scene.test[1:]))
+        moved = scene.test[:1] != old.test[:1]
+        if old.test and moved and scene.features and not features_given:
+            both = tuple(name for name in dataset.features if name in (*scene.features, old.test[0]))
+            if len(both) == len(dataset.features):  # a link does not say why it was missing
+                scene = replace(scene, features=None, q=())
+            elif self.set_aside:
+                scene = replace(scene, features=both, q=())
+        features = scene.features or tuple(dataset.features)
+        if not scene.test or scene.test[0] not in features:
+            return scene
+        if features_given and not moved:
+            raise InputError(f"{quoted(scene.test[0])} picks the test rows, so it cannot be a feature. See Choose k.")
+        rest = tuple(features_without(features, scene.test[0]))
+        return replace(scene, features=rest, q=scene.q if features_given else ())
 
     def _query_in(self, scene: Scene, dataset: Dataset) -> dict[str, str]:
         """Those of the query's cells that keep their meaning in another scene, in its units."""
-        known, before = dict(zip(self.rows.features, self.scene.q, strict=False)), self.source.dataset.features
+        known = {**self.set_aside, **dict(zip(self.rows.features, self.scene.q, strict=False))}
+        before = self.source.dataset.features
         if scene.read != self.scene.read:
             known = {
                 name: known[name]
@@ -184,24 +221,6 @@ def _first_axes(draft: Resolved) -> tuple[str, ...]:
     if (numbers >= WIDE or draft.images) and draft.has_components:
         return PRINCIPAL
     return rows.axes
-
-
-def _apart_from_test(old: Scene, scene: Scene, dataset: Dataset, features_given: bool) -> Scene:
-    """The column that picks the test rows leaves the features. It comes back when it alone is missing."""
-    if scene.test and scene.test != old.test:
-        picked_rows(dataset, scene.test[0], scene.test[1:])
-        scene = replace(scene, test=(picker(dataset, scene.test[0]).name, *scene.test[1:]))
-    moved = scene.test[:1] != old.test[:1]
-    if old.test and moved and not features_given and {*(scene.features or ()), old.test[0]} == {*dataset.features}:
-        scene = replace(scene, features=None, q=())
-    features = scene.features or tuple(dataset.features)
-    if not scene.test or scene.test[0] not in features:
-        return scene
-    if features_given and not moved:
-        raise InputError(f"{quoted(scene.test[0])} picks the test rows, so it cannot be a feature. See Choose k.")
-    return replace(
-        scene, features=tuple(features_without(features, scene.test[0])), q=scene.q if features_given else ()
-    )
 
 
 def _completed(draft: Resolved, known: Mapping[str, str], depth_may_move: bool) -> Resolved:

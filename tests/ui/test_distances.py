@@ -120,7 +120,8 @@ def test_points_of_many_dimensions_and_right_angles():
 
 def test_the_six_point_example_step_by_step():
     tab = opened("topic=tree").do("example")
-    assert distances.tree_root(tab.shown) == (7, 2)
+    tree = distances.walk(tab.shown).tree
+    assert tree.values[tree.root.row].tolist() == [7, 2]
     assert "4 of 6 distances measured. The nearest is (2, 3), at 1.803" in tab.text
     assert opened(tab.parts["link"]).text == tab.text
     story = [re.search(r'knn-step".*?<b>(\w+)', tab.do("walk").html, re.DOTALL)[1] for _ in range(15)]
@@ -200,7 +201,7 @@ def test_the_tree_stops_helping():
     plane, many = distances.tree_costs(scene, 2), distances.tree_costs(scene, 1000)
     assert plane[-1] < 2 * plane[2] < 30  # thirty times the rows
     assert many.tolist() == [10, 30, 100, 300, 1000, 3000]
-    assert distances.stops_helping(scene) == 16
+    assert distances.stops_helping({n: distances.tree_costs(scene, n) for n in distances.COST_DIMENSIONS}) == 16
     assert "From 16 dimensions on" in opened("topic=cost&dims=77").text
 
 
