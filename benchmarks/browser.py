@@ -25,29 +25,31 @@ from benchmarks.harness import Result
 from knnviz.tables.generators import generate
 from tests.browser import rig
 
+# It asks for no frame until the state has changed: one that is due after an input makes Chromium hold messages back.
 _TIME_IT = """([type, state]) => {
   const read = new Function(`return ${state}`), before = read();
   window.timing = new Promise(done => addEventListener(type, event => {
-    // A ResizeObserver runs after every animation callback of a frame, so it sees what that frame will show.
-    const probe = document.body.appendChild(document.createElement("div"));
-    let frames = 0;
-    const nudge = () => probe.style.cssText = `position: fixed; contain: strict; width: ${++frames}px; height: 1px`;
-    const observer = new ResizeObserver(() => {
-      if (!read() || read() === before) return requestAnimationFrame(nudge);
-      observer.disconnect();
-      const channel = new MessageChannel();
-      channel.port1.onmessage = () => done(performance.now() - event.timeStamp);
-      channel.port2.postMessage(0);
+    const probe = document.createElement("div"), channel = new MessageChannel();
+    probe.style.cssText = "position: fixed; contain: strict; width: 1px; height: 1px";
+    channel.port1.onmessage = () => finish(performance.now() - event.timeStamp);
+    // A ResizeObserver runs after every animation callback of a frame, so it marks the frame that shows the change.
+    const nextFrame = new ResizeObserver(() => channel.port2.postMessage(0));
+    const changes = new MutationObserver(() => {
+      if (!read() || read() === before) return;
+      changes.disconnect();
+      nextFrame.observe(document.body.appendChild(probe));
     });
-    nudge();
-    observer.observe(probe);
-    setTimeout(() => done(null), 30000);
+    changes.observe(document, {subtree: true, childList: true, attributes: true});
+    const finish = (time) => [changes.disconnect(), nextFrame.disconnect(), probe.remove(), done(time)];
+    setTimeout(() => finish(null), 4000);
   }, {once: true, capture: true}));
 }"""
 # Remembers the last regions that were drawn at full resolution; a draft does not count.
 _WATCH_REGIONS = """const drawImage = CanvasRenderingContext2D.prototype.drawImage;
 CanvasRenderingContext2D.prototype.drawImage = function (image, ...place) {
-  if (image.width > 400 && !image.counted) window.regions = image.counted = (window.regions ?? 0) + 1;
+  if (image.width > 400 && !image.counted) {
+    document.documentElement.dataset.regions = window.regions = image.counted = (window.regions ?? 0) + 1;
+  }
   return drawImage.call(this, image, ...place);
 }"""
 # Playwright sends a move only once the last one is handled, so the page itself moves the pressed pointer in each frame.
@@ -103,7 +105,7 @@ def _baseline() -> Contender:
 
 
 def _median(times: list[float]) -> float:
-    """The baseline misses a click now and then."""
+    """The baseline misses a click now and then, and knnviz ignores those on its close-up."""
     return statistics.median(time for time in times if not math.isnan(time))
 
 
@@ -120,6 +122,7 @@ class _Session:
     def timed(self, event: str, state: str, act: Callable[[], object]) -> float:
         """Milliseconds from the `event` that `act` causes, until `state` has changed on screen."""
         self.page.evaluate(_TIME_IT, [event, state])
+        time.sleep(self.rng.uniform(0, 1 / 60))  # or else every input would come at the same moment of a frame
         act()
         elapsed = self.page.evaluate("window.timing")
         self.settle()
@@ -134,7 +137,7 @@ class _Session:
         x, y = self.somewhere()
         self.page.mouse.move(x, y)
         self.page.wait_for_timeout(150)  # Plotly resolves a click from its throttled hover state
-        return self.timed(self.app.click_event, self.app.query, lambda: self.page.mouse.click(x, y))
+        return self.timed(self.app.click_event, self.app.query, lambda: (self.page.mouse.down(), self.page.mouse.up()))
 
     def clicks(self, count: int) -> float:
         self.click()

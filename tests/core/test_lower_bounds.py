@@ -5,7 +5,7 @@ from knnviz.core.fast.lower_bounds import lower_bound
 from knnviz.core.norms import Norm, lp_length
 
 
-@pytest.mark.parametrize("p", [0.25, 0.7, 1, 1.5, 2, 3, 12, 40, np.inf])
+@pytest.mark.parametrize("p", [0.25, 0.5, 0.7, 1, 1.5, 2, 3, 12, 40, np.inf])
 @pytest.mark.parametrize("unit", [1e-300, 1e-60, 1e-9, 1, 1e9, 1e60])
 @pytest.mark.parametrize("apart", [0, 1e9])
 @pytest.mark.parametrize("categories", [0, 2, 6])

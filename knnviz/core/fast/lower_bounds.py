@@ -6,7 +6,7 @@ They are lowered by the most that their rounding can add, so a shortlist made fr
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats
-from knnviz.core.fast.threads import BLOCK_CELLS, blocks, map_rows, parallel_map, row_blocks
+from knnviz.core.fast.threads import BLOCK_CELLS, blocks, checkpoint, map_rows, parallel_map, row_blocks
 from knnviz.core.norms import Norm, lp_length
 
 _CELLS = 2**21  # of one matrix, which should stay in the cache
@@ -105,6 +105,7 @@ class Gaps(LowerBound):
         def measure(at: int) -> None:
             np.setbufsize(512)  # or else NumPy copies what it broadcasts; `errstate` puts the size back
             for batch in blocks(len(queries), 2 * BLOCK_CELLS // self._columns[at].size):
+                checkpoint()
                 terms = self._columns[at] - centred[batch, :, None]
                 np.abs(terms, out=terms)
                 if not self._is_plain:
@@ -120,9 +121,14 @@ class Gaps(LowerBound):
         """In place. exp(p log gap) is four times as fast as a power."""
         gaps -= slack
         np.maximum(gaps, 0, out=gaps)
-        np.log(gaps, out=gaps)
-        gaps *= self.floats(self.p)
-        np.exp(gaps, out=gaps)
+        if self.p == 3:  # the usual choices have shortcuts, which count most in a browser
+            gaps *= gaps * gaps
+        elif self.p == 0.5:
+            np.sqrt(gaps, out=gaps)
+        else:
+            np.log(gaps, out=gaps)
+            gaps *= self.floats(self.p)
+            np.exp(gaps, out=gaps)
 
 
 class WithCategories(LowerBound):

@@ -103,7 +103,7 @@ class Tiling:
             for stage in (first, *later):
                 if queue := self._queues.pop(stage):
                     tiles = np.concatenate(queue)
-                    cores = min(CORES, len(tiles) * self._usual_width * stage.wider // 4096 + 1, len(tiles))
+                    cores = min(CORES, len(tiles)) if self.k >= LARGE_K else 1  # short lists only queue for the GIL
                     parallel_map(partial(self._search, stage), [tiles[start::cores] for start in range(cores)])
         rows, columns = np.divmod(np.flatnonzero(self._alone[: len(self.y), : len(self.x)]), len(self.x))
         if len(rows):
