@@ -33,7 +33,7 @@ class Node:
         return (self.below, self.above) if query[self.axis] < self.cut else (self.above, self.below)
 
 
-class Step(NamedTuple):
+class Move(NamedTuple):
     kind: Literal["descend", "measure", "cross", "prune"]
     node: Node
     distance: float  # from the query: to the node's row for "measure", and otherwise to its cut
@@ -61,25 +61,25 @@ def build(points: Floats, progress: Progress = ignore_progress) -> Node:
 
 def search(
     root: Node, query: Sequence[float], k: int, norm: Norm, floor: float, measure: Callable[[int], float]
-) -> list[Step]:
+) -> list[Move]:
     """`measure(row)` is the distance from the query to a row. The point of the tree is to call it seldom."""
-    steps: list[Step] = []
+    steps: list[Move] = []
     best = [-inf] * k  # a heap of the k smallest distances, negated, so that the largest of them comes first
 
     def visit(node: Node) -> None:
         near, far = node.sides(query)
         to_cut = least_distance(abs(query[node.axis] - node.cut), node.axis, norm)
         if near:  # Descend on the query's side, where the neighbours most likely are.
-            steps.append(Step("descend", node, to_cut, -best[0]))
+            steps.append(Move("descend", node, to_cut, -best[0]))
             visit(near)
         distance = measure(node.row)  # On the way back, measure the node's own row.
         heapq.heappushpop(best, -distance)
         radius = -best[0]
-        steps.append(Step("measure", node, distance, radius))
+        steps.append(Move("measure", node, distance, radius))
         if far and to_cut > radius + knn.margin(radius, floor):  # All beyond the cut is farther still: skip it.
-            steps.append(Step("prune", node, to_cut, radius))
+            steps.append(Move("prune", node, to_cut, radius))
         elif far:  # The ball reaches the cut, so a row beyond it may be nearer, or tie.
-            steps.append(Step("cross", node, to_cut, radius))
+            steps.append(Move("cross", node, to_cut, radius))
             visit(far)
 
     visit(root)
@@ -94,7 +94,7 @@ def least_distance(gap: float, axis: int, norm: Norm) -> float:
     return float(norm.distances(cast(Floats, min(gap, 1.0) if is_category else gap)))
 
 
-def neighbours(steps: Sequence[Step], k: int, floor: float) -> tuple[Ints, Floats]:
+def neighbours(steps: Sequence[Move], k: int, floor: float) -> tuple[Ints, Floats]:
     """The k nearest of the rows that these steps measured, with all that tie for the last seat; and their distances."""
     measured = sorted((step.distance, step.node.row) for step in steps if step.kind == "measure")
     distances, rows = np.array([each[0] for each in measured]), np.array([each[1] for each in measured], np.intp)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Plane:
     engine: Engine
     axes: list[int]  # positions of the plotted features
     through: Floats  # an encoded query, filled
+    is_projected: ClassVar[bool] = False  # whether its axes are no features, so that what it hides has no name
 
     @classmethod
     def of(cls, engine: Engine, features: Sequence[int | str], through: Floats | None = None) -> Self:

@@ -63,6 +63,7 @@ class PrincipalPlane(Plane):
 
     components: Components
     origin: Floats  # the query at (0, 0)
+    is_projected = True
 
     @classmethod
     def laid(cls, engine: Engine, through: Floats | None = None, origin: Floats | None = None) -> Self:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from knnviz.core import kd_tree, knn
 from knnviz.core.arrays import Floats, Ints
-from knnviz.core.kd_tree import Node, Step
+from knnviz.core.kd_tree import Move, Node
 from knnviz.core.plane import Plane
 from knnviz.core.progress import Progress, ignore_progress
 from knnviz.lazy import lazy
@@ -63,7 +63,7 @@ class Walk:
     k: int
     query: list[float]  # scaled
     floor: float
-    steps: list[Step]  # of the search
+    steps: list[Move]  # of the search
 
     @classmethod
     def of(cls, tree: Tree, plane: Plane, k: int, progress: Progress = ignore_progress) -> Self:
@@ -116,11 +116,11 @@ class Moment:
         return self.number == self.walk.last
 
     @lazy
-    def done(self) -> list[Step]:
+    def done(self) -> list[Move]:
         return self.walk.steps[: max(self.number - self.walk.building, 0)]
 
     @property
-    def step(self) -> Step | None:
+    def step(self) -> Move | None:
         return None if self.is_building or self.is_last else self.done[-1]
 
     @lazy
@@ -138,7 +138,7 @@ class Moment:
         visited = {step.node.row for step in self.walk.steps}
         return {c.node.row: c for c in self.walk.tree.cells(lambda c: self.walk.is_small or c.node.row in visited)}
 
-    def side(self, step: Step) -> Cell:
+    def side(self, step: Move) -> Cell:
         """The side of a cut that a step goes to, or skips."""
         child = step.node.sides(self.walk.query)[step.kind != "descend"]
         assert child

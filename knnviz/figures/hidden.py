@@ -6,27 +6,21 @@ from knnviz.core.arrays import Floats, Ints
 from knnviz.core.explanation import Explanation
 from knnviz.core.norms import lp_length
 from knnviz.core.plane import Plane
-from knnviz.core.principal import PrincipalPlane
 from knnviz.figures.picture import Picture
 from knnviz.text.phrases import counted
 
 _FAINTEST = 0.22
 
 
-def is_projected(plane: Plane) -> bool:
-    """Whether its axes are no features. It then hides directions with no name, and nearness on it says little."""
-    return isinstance(plane, PrincipalPlane)
-
-
 def slice_note(plane: Plane) -> str:
-    hidden = counted(len(plane.hidden), "other direction" if is_projected(plane) else "hidden feature")
+    hidden = counted(len(plane.hidden), "other direction" if plane.is_projected else "hidden feature")
     return f"A slice: {hidden} held fixed. " if plane.hidden else ""
 
 
 def opacities(picture: Picture, rows: Ints) -> Floats:
     """Rows fade with their distance in the hidden features."""
     plane, space = picture.plane, picture.plane.engine.space
-    if is_projected(plane):  # the rows look the same wherever the query is
+    if plane.is_projected:  # the rows look the same wherever the query is
         return np.full(len(rows), 0.75)
     if not plane.hidden or not len(rows):
         return np.ones(len(rows))
@@ -50,7 +44,7 @@ def kept_out_by(picture: Picture, explanation: Explanation, row: int) -> str | N
     actual = space.scaler.fill(picture.examples.rows[row : row + 1])
     if space.distances(plane.queries(plane.project(actual)), explanation.query)[0] > explanation.radius:
         return None
-    if is_projected(plane):
+    if plane.is_projected:
         return "distance from this plane"
     blamed = plane.hidden[int(space.gaps(actual, explanation.query)[0, plane.hidden].argmax())]
     return picture.examples.schema.names[blamed]

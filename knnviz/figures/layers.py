@@ -16,7 +16,7 @@ from knnviz.figures.regions import region_marks
 from knnviz.figures.worked import shown_distances
 
 MOST_RANKED = 50
-SLICE = LegendEntry("cross-section: a slice through the query", "ink", "dashes")
+SLICE = LegendEntry("a slice through the query", "ink", "dashes")
 MISTAKE = LegendEntry("misclassified", "ink", "x")
 CLOSE_VOTE = LegendEntry("fainter: a closer vote", "#c8ccd4", "area")
 

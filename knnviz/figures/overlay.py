@@ -5,7 +5,6 @@ import numpy as np
 from knnviz.core.arrays import Floats, Ints
 from knnviz.core.balls import ball
 from knnviz.core.explanation import Explanation
-from knnviz.figures.hidden import is_projected
 from knnviz.figures.marks import Dots, Labels, Lines, Loupe, Mark, Window
 from knnviz.figures.picture import LARGEST_DOT, Picture, with_margin
 from knnviz.figures.points import MOST_MARKERS, badges, markers, stacks
@@ -103,7 +102,7 @@ def neighbourhood(picture: Picture, explanation: Explanation, window: Window) ->
 
 def loupe(picture: Picture, explanation: Explanation, window: Window) -> list[Loupe]:
     """An inset, when the neighbours are too close together to count."""
-    if picture.is_flat or is_projected(picture.plane):
+    if picture.is_flat or picture.plane.is_projected:
         return []
     if len(explanation.neighbours) > MOST_SPOKES or min(window.size) < 340:
         return []

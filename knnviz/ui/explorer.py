@@ -78,6 +78,13 @@ class Explorer:
             if session.notices and name not in _PASSIVE:
                 self._sent.pop("html", None)  # puts a refused control back
 
+    @property
+    def owes_picture(self) -> bool:
+        """Whether the browser has yet to be sent the finished picture of the scene."""
+        with self.lock:
+            jobs = self.jobs
+            return jobs.has_news or any(job.askers.get(jobs) == Urgency.PICTURE for job in jobs.awaited)
+
     def turn_to(self, page: str) -> None:
         with self.lock:
             if page != self.session.page and page in PAGES:

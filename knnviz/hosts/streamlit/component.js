@@ -115,8 +115,9 @@ class StreamlitHost {
     }, 4 * RETRY);
   }
 
-  heard({ controls }) {
-    if (controls !== this.data.controls) this.rerun();
+  // What a widget has changed is pushed ahead of the rerun that it has begun.
+  heard({ controls, isPushed }) {
+    if (controls !== this.data.controls && !isPushed) this.rerun();
   }
 
   ran({ data, parentElement, setTriggerValue }) {

@@ -36,7 +36,7 @@ def show(explorer: Explorer) -> str:
 
 
 def _report(key: str, control_id: str) -> None:
-    this_tab().explorer.act({"do": "control", "from": control_id, "key": key, "value": st.session_state[control_id]})
+    this_tab().act({"do": "control", "from": control_id, "key": key, "value": st.session_state[control_id]})
 
 
 def _literal(text: str) -> str:

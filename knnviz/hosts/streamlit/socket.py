@@ -18,7 +18,11 @@ async def serve(socket: WebSocket) -> None:
     with suppress(WebSocketDisconnect):
         token = await socket.receive_text()
         if tab := TABS.get(token):
-            await _converse(socket, tab.explorer)
+            tab.sockets += 1
+            try:
+                await _converse(socket, tab.explorer)
+            finally:
+                tab.sockets -= 1
         with suppress(RuntimeError):  # it is closed already
             await socket.close(_UNKNOWN_TAB)
 

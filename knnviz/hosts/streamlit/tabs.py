@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import time
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
@@ -15,6 +16,7 @@ from knnviz.ui import storage
 from knnviz.ui.explorer import Explorer
 
 GRACE = 120  # seconds for which a file that is too large for the tab's storage waits for the tab to come back
+_HEAD_START, _TO_PAINT = 0.2, 0.04  # seconds, for Python to make a picture and for the browser to show it
 
 
 @dataclass(eq=False)
@@ -22,6 +24,17 @@ class Tab:
     explorer: Explorer
     token: str = field(default_factory=secrets.token_urlsafe)  # the socket's only way in
     answered: dict[str, str] = field(default_factory=dict)  # the last reply over Streamlit's own channel
+    sockets: int = 0  # how many of knnviz's own are open
+
+    def act(self, action: dict[str, object]) -> None:
+        """For a widget. The new picture is pushed ahead of the script's rerun, which would only slow it down."""
+        self.explorer.act(action)
+        self.explorer.jobs.tell()
+        if self.sockets:
+            deadline = time.monotonic() + _HEAD_START
+            while self.explorer.owes_picture and time.monotonic() < deadline:
+                time.sleep(0.004)
+            time.sleep(_TO_PAINT)
 
 
 TABS: WeakValueDictionary[str, Tab] = WeakValueDictionary()

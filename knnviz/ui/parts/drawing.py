@@ -19,7 +19,7 @@ from knnviz.ui.parts.viewing import FEW_ROWS, is_slow_to_measure, picture_of, wi
 from knnviz.ui.rendering import Rendering, to_json
 
 _DRAFT_STEP = 6  # pixels
-_SLOW = 30_000  # rows × k, from which the regions are first drawn coarsely
+_SLOW = 200_000  # rows × k, from which the regions are first drawn coarsely
 
 
 def draw_points(out: Rendering, window: Window, more: Sequence[LegendEntry] = ()) -> None:

@@ -1,6 +1,5 @@
 """Data: how the table was read, with every guess open to correction."""
 
-from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from knnviz.figures.palette import Style, class_styles
 from knnviz.scene import Resolved
 from knnviz.scene.cache import CACHE
 from knnviz.tables import BUILTINS, GUESS, Dataset, corrections
-from knnviz.tables.reasons import Aside
+from knnviz.tables.infer.images import may_be_images
 from knnviz.text.lists import split_typed
 from knnviz.text.numbers import figure
 from knnviz.ui.markup import render
@@ -41,7 +40,7 @@ def _render(out: Rendering) -> str:
         is_corrected=shown.scene.read != GUESS,
         classes=list(zip(styles, classes.values(), strict=True)),
         samples=_samples(shown),
-        may_be_images=_may_be_images(dataset),
+        may_be_images=may_be_images(dataset),
         most_listed=_MOST_LISTED,
         filled=CACHE.get((*shown.rows.key, "filled"), lambda: _filled_cells(shown)[:_MOST_LISTED]),
         **second.render_values(out),
@@ -55,13 +54,6 @@ def _samples(shown: Resolved) -> list[tuple[str, Style]]:
     rows = np.arange(min(len(shown.rows), _MOST_SAMPLES))
     styles = picture_of(shown).styles_of(shown.rows.examples.targets[rows])
     return [(gallery.row(row + 1), style) for row, style in enumerate(styles)]
-
-
-def _may_be_images(dataset: Dataset) -> bool:
-    """Whether its columns of numbers make a square, with or without those that are set aside, or are many."""
-    numbers = [column for column in dataset.columns if column.kind == "number" and column.role != "target"]
-    counts = (len(numbers), len(dataset.features), sum(column.reason != Aside.CHOSEN for column in numbers))
-    return bool(dataset.pixels) or any(count > 64 or (count >= 9 and isqrt(count) ** 2 == count) for count in counts)
 
 
 def _filled_cells(shown: Resolved) -> list[tuple[int, str, str, str]]:

@@ -142,9 +142,12 @@ export class Painter {
   }
 }
 
-export async function decodeImages(marks) {
-  for (const mark of marks.filter((mark) => mark.source)) {
-    const bytes = Uint8Array.from(atob(mark.source.split(",")[1]), (letter) => letter.charCodeAt(0));
-    mark.image = await createImageBitmap(new Blob([bytes])); // an image element would wait for a frame to decode
-  }
+// Once for each mark. An image element would wait for a frame to decode.
+export function decodeImages(marks) {
+  const decode = async (mark) => {
+    const text = atob(mark.source.split(",")[1]);
+    const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+    mark.image = await createImageBitmap(new Blob([bytes]));
+  };
+  return Promise.all(marks.filter((mark) => mark.source).map((mark) => (mark.decoding ??= decode(mark))));
 }

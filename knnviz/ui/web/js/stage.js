@@ -1,6 +1,7 @@
 // Shows the parts that Python renders: one piece of HTML, and the layers of the plots inside it.
 import { morph } from "./morph.js";
 import { Chart } from "./chart.js";
+import { decodeImages } from "./painter.js";
 import { Plot } from "./plot.js";
 
 export class Stage {
@@ -33,6 +34,7 @@ export class Stage {
 
   show({ html, ...layers }) {
     Object.assign(this.parts, layers);
+    Object.values(layers).filter(Array.isArray).forEach(decodeImages); // meanwhile, so that they make the same frame
     if (html !== undefined) {
       for (const notice of this.placed.splice(0)) notice.remove();
       morph(this.root, html, (input) => this.mayOverwrite(input));

@@ -17,9 +17,10 @@ export class Wire {
 
   receive(text) {
     const news = JSON.parse(text);
-    const answered = news.answers === this.flying?.id ? this.flying.actions : [];
-    if (news.answers === this.flying?.id) this.flying = null;
-    this.onNews(news, answered.map((action) => action.do));
+    const isPushed = news.answers !== this.flying?.id;
+    const answered = isPushed ? [] : this.flying.actions;
+    if (!isPushed) this.flying = null;
+    this.onNews({ ...news, isPushed }, answered.map((action) => action.do));
   }
 
   // Without an action, it only asks for a fresh rendering.
