@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, StratifiedShuffleSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import knnviz
@@ -47,12 +47,17 @@ OTHERS = [
     Case(3_000, 2, "duplicates"),
     Case(3_000, 5, "duplicates", weights="distance"),
     Case(3_000, 4, classes=0, weights="distance"),
+    Case(1_000, 4, ties="smaller-k"),
+    Case(1_000, 4, ties="abstain"),
+    Case(10_000, 20, "far apart"),
 ]
+RESAMPLED = [Case(150, 4, quick=True), Case(2_000, 8)]
 
 
 def run(quick: bool) -> Iterator[Result]:
     cross_val_score(KNeighborsClassifier(), *table(200, 2), cv=50, n_jobs=peer.CORES)
     yield from (measure("Score for 50 k", case) for case in NUMERIC if case.quick or not quick)
+    yield from (measure_luck(case) for case in RESAMPLED if case.quick or not quick)
     if not quick:
         yield from (measure("Score for 50 k, harder tables", case) for case in OTHERS)
         yield measure_adult()
@@ -71,6 +76,16 @@ def measure(work: str, case: Case) -> Result:
         expected = search.cv_results_["mean_test_score"][untied]
         np.testing.assert_allclose(scores[untied], expected if case.classes else np.sqrt(-expected), err_msg=str(case))
     return Result(work, str(case), ours, theirs)
+
+
+def measure_luck(case: Case) -> Result:
+    X, y = case.table()
+    found, rows = knnviz.cross_validate(case.model(), X, y, [case.k]), peer.numbers(case, X)
+    ours, _ = timed(lambda: found.luck(case.k))
+    pipeline = peer.fastest(case, rows, y, rows[::3], jobs=1)
+    splits = StratifiedShuffleSplit(100, test_size=0.33, random_state=0)
+    theirs, _ = timed(lambda: cross_val_score(pipeline, rows, y, cv=splits, n_jobs=peer.CORES))
+    return Result("100 random hold-outs", str(case), ours, theirs)
 
 
 def measure_adult() -> Result:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from knnviz import KNNClassifier, KNNRegressor
 
-Shape = Literal["blobs", "noise", "duplicates", "categories", "mixed"]
+Shape = Literal["blobs", "noise", "duplicates", "categories", "mixed", "far apart"]
 
 
 def table(
@@ -20,6 +20,7 @@ def table(
     noise: the same clouds with random labels, so that regions are as ragged as they get.
     duplicates: the clouds rounded to about 8 values per feature.
     categories: those values as text. mixed: every second feature as text.
+    far apart: every second row is shifted by a million.
     """
     rng = np.random.default_rng(seed)
     clouds = classes or 3
@@ -27,6 +28,8 @@ def table(
     values = rng.normal(size=(clouds, features))[labels] * 2 + rng.normal(size=(rows, features))
     y = labels if classes else np.sin(values[:, 0]) + values[:, -1] + rng.normal(size=rows) / 4
     X = pd.DataFrame(values * rng.choice([1, 3, 10], features), columns=[f"x{j + 1}" for j in range(features)])
+    if shape == "far apart":
+        X.iloc[::2] += 1e6
     rounded = {"duplicates": X.columns, "categories": X.columns, "mixed": X.columns[1::2]}.get(shape, [])
     for name in rounded:
         levels = ((X[name] - X[name].min()) / np.ptp(X[name]) * 7).round()
@@ -46,13 +49,15 @@ class Case:
     metric: str = "euclidean"
     p: float = 2
     weights: str = "uniform"
+    ties: str = "nearest"
     quick: bool = False  # part of the quick run
 
     def table(self, extra: int = 0) -> tuple[pd.DataFrame, np.ndarray]:
         return table(self.rows + extra, self.features, self.shape, self.classes)
 
     def model(self) -> Any:
-        return (KNNClassifier if self.classes else KNNRegressor)(self.k, self.metric, self.p, self.weights)
+        settings = self.k, self.metric, self.p, self.weights
+        return KNNClassifier(*settings, ties=self.ties) if self.classes else KNNRegressor(*settings)
 
     def __str__(self) -> str:
         notes = {
@@ -61,5 +66,6 @@ class Case:
             f"k = {self.k}": self.k != 5,
             f"p = {self.p:g}" if self.metric == "minkowski" else self.metric: self.metric != "euclidean",
             "distance weights": self.weights == "distance",
+            f"ties: {self.ties}": self.ties != "nearest",
         }
         return ", ".join([f"{self.rows:,} × {self.features}", *(note for note, shown in notes.items() if shown)])

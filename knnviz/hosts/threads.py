@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from knnviz.ui.jobs import Job, Scheduler
 
 _SLICE = 0.02  # seconds between choices
-_PATIENCE = 0.045  # seconds
 _CLICK = 0.02  # seconds for which jobs pause while a visitor is answered: threads that share the GIL all slow down
 
 
 class ThreadScheduler(Scheduler):
+    patience = 0.045
+
     def __init__(self) -> None:
         super().__init__()
         self._clicks: dict[object, float] = {}  # -> until when it has the right of way
@@ -42,9 +43,9 @@ class ThreadScheduler(Scheduler):
                     return
                 self.lock.wait(5 * _SLICE)
 
-    def wait_briefly(self, jobs: Sequence[Job]) -> None:
+    def wait_briefly(self, jobs: Sequence[Job], seconds: float) -> None:
         with self.lock:
-            self.lock.wait_for(lambda: not any(job.outcome.running for job in jobs), _PATIENCE)
+            self.lock.wait_for(lambda: not any(job.outcome.running for job in jobs), seconds)
 
     @contextmanager
     def right_of_way(self) -> Iterator[None]:

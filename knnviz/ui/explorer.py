@@ -27,6 +27,8 @@ from knnviz.ui.session import Notice, Session
 
 _LARGEST_PLOT = 8_000  # pixels
 _PASSIVE = {"hover", "release", "reach"}  # actions that leave the notices standing
+# Seconds. The k slider must not outrun its pictures, or none is ever finished. The pen's answer waits for nothing.
+_PATIENCE: dict[str | None, float] = {"dial": 0.15, "pen": 0}
 
 Parts = dict[str, str | None]  # name -> JSON
 
@@ -57,7 +59,7 @@ class Explorer:
                 self._take(json.loads(message))
             parts, downloads = self._render()
         if started := [job for job in self.jobs.awaited if job not in before]:
-            scheduler.wait_briefly(started)
+            scheduler.wait_briefly(started, _PATIENCE.get(self.session.gesture, scheduler.patience))
         with self.lock:
             if self.jobs.has_news and not downloads:
                 parts, downloads = self._render()
@@ -102,7 +104,7 @@ class Explorer:
         early: list[dict[str, Any]] = []
         if hello := message.get("hello"):
             self._sent, self._kept = {}, hello["kept"]
-            self.session.grip = self.session.hover = None
+            self.session.grip = self.session.hover = self.session.gesture = None
             if self._early is not None:
                 early, self._early = self._early, None
                 self.session = storage.restore(

@@ -73,6 +73,8 @@ def as_input_errors() -> Iterator[None]:
 class Scheduler:
     """Knows whose turn it is. A host's subclass calls `run`, and says how a job gives way."""
 
+    patience = 0.0  # seconds for which a reply usually waits for the jobs that it has started
+
     def __init__(self) -> None:
         self.lock = threading.Condition()
         self.chosen: Job | None = None
@@ -82,7 +84,7 @@ class Scheduler:
     def give_way(self, job: Job) -> None:
         """Called at each report of progress. It returns when the job is chosen again, or dropped."""
 
-    def wait_briefly(self, jobs: Sequence[Job]) -> None:
+    def wait_briefly(self, jobs: Sequence[Job], seconds: float) -> None:
         """Lets quick jobs finish, so that their results arrive with the reply, without flicker."""
 
     @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from knnviz.errors import InputError
 from knnviz.lessons.facts import facts_of
@@ -98,7 +98,7 @@ class Session:
         self.sizes: dict[str, tuple[int, int]] = {}  # of each plot's inside, in pixels
         self.hover: tuple[float, float] | None = None
         self.grip: Any = None  # what a drag holds on to; only while there is one does the browser report its release
-        self.is_at_dial = False  # whether k is likely to change next
+        self.gesture: Literal["dial", "pen"] | None = None  # what is likely to move next
 
     @contextmanager
     def changing(self, control: str = "") -> Iterator[None]:

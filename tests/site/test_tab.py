@@ -15,7 +15,7 @@ def message(number, *actions, link=None):
 
 def test_a_message_during_a_job_is_answered_and_its_picture_overtakes_the_score(monkeypatch):
     monkeypatch.setattr("knnviz.core.fast.threads.CORES", 1)  # as in a browser
-    for wait in ("_SLICE", "_PATIENCE", "_FIRST_PATIENCE"):  # so that the clock plays no part
+    for wait in ("_SLICE", "Tab.patience", "_FIRST_PATIENCE"):  # so that the clock plays no part
         monkeypatch.setattr(f"knnviz.hosts.site.tab.{wait}", -1)
     replies, zoomed = [], []
 

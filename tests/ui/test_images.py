@@ -195,3 +195,10 @@ def test_the_png_says_that_it_lacks_the_image():
     page = Tab("data=digits").html
     assert "The plot alone" in page and "The image itself is not drawn" in page
     assert "The plot alone" not in Tab("data=iris").html
+
+
+def test_the_regions_wait_until_the_pen_is_lifted_and_the_answer_does_not():
+    tab, strokes = Tab("data=digits"), [stroke.tolist() for stroke in drawn(DIGITS[2][0], 0.6, 0.2, 0.2)]
+    tab.send({"do": "pen", "strokes": strokes, "is_moving": True})
+    assert tab.shown.explanation.prediction == 2 and tab.parts["main.regions"] is None and not tab.reply["busy"]
+    assert tab.do("pen", strokes=strokes).parts["main.regions"]

@@ -115,7 +115,7 @@ def test_the_steps_beside_k_are_painted_ahead_once_the_slider_is_reached():
     with scheduler.lock:
         assert scheduler.lock.wait_for(lambda: not scheduler.chosen, 60)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scheduler, "wait_briefly", lambda jobs: pytest.fail("something had to be computed"))
+        patch.setattr(scheduler, "wait_briefly", lambda *_: pytest.fail("something had to be computed"))
         tab.send({"do": "set", "keys": {"k": "10"}})
     assert tab.parts["main.regions"] == Tab("data=moons&draw=771&k=10").parts["main.regions"]
 

@@ -7,13 +7,14 @@ from knnviz.ui.course import Course
 from knnviz.ui.explorer import Explorer
 from knnviz.ui.jobs import Job, Scheduler
 
-_SLICE = 0.004  # seconds of work between pauses
-_PATIENCE = 0.02  # seconds
+_SLICE = 0.002  # seconds of work between pauses
 _FIRST_PATIENCE = 0.4  # the first reply replaces the opening picture, whose regions should not blink
 
 
 class Tab(Scheduler):
     """A job that must give way runs the more urgent one inside its own report of progress."""
+
+    patience = 0.02
 
     def __init__(self, course: Course, post: Callable[[list[str]], object], pause: Callable[[], object] = lambda: None):
         """`post` takes replies that belong in one frame. During a `pause`, the host may call `hear`."""
@@ -22,11 +23,11 @@ class Tab(Scheduler):
         self._post, self._pause, self._paused_at = post, pause, 0.0
         self._replies: list[str] = []
         self._quick: Sequence[Job] = ()  # the replies wait for these, until they are due
-        self._due, self._patience = 0.0, _FIRST_PATIENCE
+        self._due, self._least_patience = 0.0, _FIRST_PATIENCE
 
     def hear(self, message: str) -> None:
         self._replies.append(self.explorer.turn([message]))
-        self._patience = _PATIENCE
+        self._least_patience = 0
         self._send()
 
     def work(self) -> bool:
@@ -47,9 +48,9 @@ class Tab(Scheduler):
             while job.askers and self.work():
                 pass
 
-    def wait_briefly(self, jobs: Sequence[Job]) -> None:
+    def wait_briefly(self, jobs: Sequence[Job], seconds: float) -> None:
         if not self._replies:
-            self._quick, self._due = jobs, time.monotonic() + self._patience
+            self._quick, self._due = jobs, time.monotonic() + max(seconds, self._least_patience)
 
     def _send(self) -> None:
         if time.monotonic() < self._due and any(job.askers and job.outcome.running for job in self._quick):

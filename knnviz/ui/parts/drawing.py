@@ -70,8 +70,10 @@ def draw_picture(out: Rendering, phase: Phase) -> None:
         draw_points(
             out, window, [*legend(picture, scene.shade, scene.mistakes), *(each.entry for each in guides.values())]
         )
-        if "regions" in made:
-            draw_regions(out, "main", shown, window, shown.k, stops_beside(shown) if session.is_at_dial else ())
+        if "regions" in made and session.gesture == "pen":  # each move lays a new plane, so they wait for the last
+            out.layers["main.regions"] = None
+        elif "regions" in made:
+            draw_regions(out, "main", shown, window, shown.k, stops_beside(shown) if session.gesture == "dial" else ())
         for name, guide in guides.items():
             out.draw_slowly("main", name, (*shown.plane_key, window.key, shown.k), partial(guide.make, shown, window))
         for name in made.keys() - {"points", "regions"}:

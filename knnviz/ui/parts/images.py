@@ -79,7 +79,7 @@ def gallery_of(shown: Resolved) -> Gallery | None:
     return Gallery(shown, shown.images) if shown.images else None
 
 
-def _pen(session: Session, strokes: list[list[list[float]]]) -> None:
+def _pen(session: Session, strokes: list[list[list[float]]], is_moving: bool = False) -> None:
     """Each stroke is a list of places on the pad, from (0, 0) at its top left to (1, 1)."""
     shown = session.shown
     if not (images := shown.images):
@@ -88,7 +88,7 @@ def _pen(session: Session, strokes: list[list[list[float]]]) -> None:
         raise InputError("The drawing is too long. Clear it, and start again.")
     paths = [np.clip(np.nan_to_num(np.array(stroke, float).reshape(-1, 2)), 0, 1) for stroke in strokes if stroke]
     session.change(q=shown.cells_of(images.with_pixels(shown.query, images.hand.written(paths))))
-    session.is_at_dial = False
+    session.gesture = "pen" if is_moving else None
 
 
 def _shift(session: Session, step: list[int]) -> None:

@@ -49,7 +49,7 @@ def place(session: Session, x: float, y: float) -> None:
 
 def _move(session: Session, query: Floats) -> None:
     session.change(q=session.shown.cells_of(query))
-    session.is_at_dial = False
+    session.gesture = None
 
 
 def press(session: Session, x: float, y: float) -> None:

@@ -45,7 +45,7 @@ export function followGestures(plot, send, onHover) {
     const last = pointers.get(event.pointerId);
     if (!last) {
       const inset = plot.onInset(event);
-      plot.canvases[1].style.cursor = inset ? (inset.closes ? "pointer" : "default") : "";
+      plot.canvases.at(-1).style.cursor = inset ? (inset.closes ? "pointer" : "default") : "";
       return can("hover") && onHover(inset ? null : plot.rowAt(plot.valueAt(event)));
     }
     const [right, down] = [event.clientX - last.clientX, event.clientY - last.clientY];

@@ -29,7 +29,10 @@ export class Pen {
       this.lower();
     });
     on("pointermove", (event) => event.pointerId === this.pointer && this.moveTo(this.placeOf(event)));
-    on("lostpointercapture", () => Object.assign(this, { pointer: null, isDown: false }));
+    on("lostpointercapture", () => {
+      Object.assign(this, { pointer: null, isDown: false });
+      this.report();
+    });
     on("keydown", (event) => this.press(event));
     on("keyup", (event) => this.held.delete(event.key));
     root.addEventListener("click", ({ target }) => target.closest("[data-wipe]") && this.wipe());
@@ -85,7 +88,7 @@ export class Pen {
 
   report() {
     this.isAwaited = true;
-    this.send({ do: "pen", strokes: this.strokes });
+    this.send({ do: "pen", strokes: this.strokes, is_moving: this.pointer !== null });
     this.paint();
   }
 

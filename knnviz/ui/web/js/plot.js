@@ -1,14 +1,18 @@
-// A plot: a frame and layers of marks on two canvases, so that moving the query redraws only the upper one.
+// A plot: a frame and layers of marks on three canvases, so that a new query or new regions leave the rows as drawn.
 import { Painter, decodeImages } from "./painter.js";
 import { insideOf, paintFrame } from "./frame.js";
 import { snapshot } from "./snapshot.js";
 
 const STALE_AFTER = 150; // ms; a layer that is being remade fades when its successor takes longer
+const [REGIONS, ROWS, QUERY] = [0, 1, 2]; // the canvases, from the lowest
+const WITH_THE_ROWS = ["voronoi", "again", "bayes", "cuts", "points", "mistakes"];
+const isImage = (mark) => mark.type === "Image";
+const canvasesOf = (layer) => ({ regions: [REGIONS, QUERY], overlay: [QUERY] })[layer] ?? [ROWS];
 
 export class Plot {
   constructor(element, stage) {
-    Object.assign(this, { element, stage, name: element.dataset.plot, layers: {}, turns: {}, stale: new Set() });
-    this.canvases = [0, 1].map(() => element.appendChild(document.createElement("canvas")));
+    Object.assign(this, { element, stage, name: element.dataset.plot, layers: {}, turns: {}, stale: new Set(), dirty: new Set() });
+    this.canvases = [REGIONS, ROWS, QUERY].map(() => element.appendChild(document.createElement("canvas")));
     this.decoding = 0;
     element.plot = this; // for tests, which aim at values
     this.observer = new ResizeObserver(() => this.layOut());
@@ -18,7 +22,7 @@ export class Plot {
 
   layOut() {
     const { clientWidth: width, clientHeight: height } = this.element;
-    const box = insideOf(this.painter(0), this.frame, width, height);
+    const box = insideOf(this.painter(ROWS), this.frame, width, height);
     const fixed = this.stage.fixedSize; // a saved page cannot ask for another view, so it keeps the proportions
     if (fixed) {
       const scale = Math.min(box.width / fixed[0], box.height / fixed[1]);
@@ -31,7 +35,7 @@ export class Plot {
       if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
     }
     if (resized) this.stage.resized();
-    this.redraw(true);
+    this.redraw();
   }
 
   get density() {
@@ -57,7 +61,7 @@ export class Plot {
     if (layer === "frame") return this.reframe(value);
     const turn = (this.turns[layer] = (this.turns[layer] ?? 0) + 1);
     if (value === null) {
-      setTimeout(() => turn === this.turns[layer] && this.stale.add(layer) && this.redraw(true), STALE_AFTER);
+      setTimeout(() => turn === this.turns[layer] && this.stale.add(layer) && this.redraw(canvasesOf(layer)), STALE_AFTER);
       return;
     }
     if (value.some((mark) => mark.source)) {
@@ -68,7 +72,7 @@ export class Plot {
       this.layers[layer] = value;
       this.stale.delete(layer);
     }
-    this.redraw(layer !== "overlay");
+    this.redraw(canvasesOf(layer));
   }
 
   reframe(frame) {
@@ -86,22 +90,21 @@ export class Plot {
   clear() {
     for (const layer in this.turns) this.turns[layer]++;
     this.layers = {};
-    this.redraw(true);
+    this.redraw();
   }
 
   setView(view) {
     this.view = view;
-    this.redraw(true);
+    this.redraw();
   }
 
   highlight(position) {
     this.highlighted = position;
-    this.redraw(false);
+    this.redraw([QUERY]);
   }
 
-  redraw(lower) {
-    this.lowerIsDirty ||= lower;
-    this.isDirty = true;
+  redraw(levels = [REGIONS, ROWS, QUERY]) {
+    for (const level of levels) this.dirty.add(level);
     this.stage.paintSoon();
   }
 
@@ -122,28 +125,34 @@ export class Plot {
   }
 
   paint() {
-    if (!this.frame || !this.isDirty) return;
-    if (this.lowerIsDirty) this.paintLower(this.cleared(0));
-    this.isDirty = this.lowerIsDirty = false;
+    if (!this.frame) return;
+    if (this.dirty.delete(REGIONS)) this.paintLayer(this.cleared(REGIONS), "regions", isImage);
+    if (this.dirty.delete(ROWS)) this.paintRows(this.cleared(ROWS));
+    if (this.dirty.delete(QUERY)) this.paintQuery(this.cleared(QUERY));
+  }
+
+  paintLayer(painter, layer, chosen = () => true) {
+    painter.paint((this.layers[layer] ?? []).filter(chosen), this.stale.has(layer) ? 0.25 : 1);
+  }
+
+  paintRows(painter) {
+    for (const layer of WITH_THE_ROWS) this.paintLayer(painter, layer);
+    paintFrame(painter, this.frame);
+  }
+
+  paintQuery(painter) {
+    this.paintLayer(painter, "regions", (mark) => !isImage(mark)); // a prediction curve or a key goes over the rows
     const halo = { type: "Dots", at: [this.highlighted], radius: 16, shape: "circle", colour: "accent", hollow: true, width: 4 };
     const marks = [...(this.layers.overlay ?? []), ...(this.highlighted ? [halo] : [])];
     const loupe = marks.find((mark) => mark.type === "Loupe");
     // With an inset, the counts are written there, where they have room.
-    this.cleared(1).paint(loupe ? marks.filter((mark) => mark.type !== "Labels") : marks);
+    painter.paint(loupe ? marks.filter((mark) => mark.type !== "Labels") : marks);
     this.inset = loupe && this.paintLoupe(loupe, marks);
-  }
-
-  paintLower(painter) {
-    const isCurve = this.layers.regions?.[0]?.type === "Lines"; // a prediction curve goes over the points
-    for (const layer of isCurve ? ["points", "regions"] : ["regions", "voronoi", "again", "bayes", "cuts", "points", "mistakes"]) {
-      painter.paint(this.layers[layer] ?? [], this.stale.has(layer) ? 0.25 : 1);
-    }
-    paintFrame(painter, this.frame);
   }
 
   paintLoupe({ view, corners }, marks) {
     const { box } = this;
-    const outer = this.painter(1);
+    const outer = this.painter(QUERY);
     const side = Math.min(230, (box.width < 400 ? 0.36 : 0.42) * Math.min(box.width, box.height));
     const [x, y] = [outer.x((view[0][0] + view[0][1]) / 2), outer.y((view[1][0] + view[1][1]) / 2)];
     const inset = corners
@@ -155,7 +164,7 @@ export class Plot {
       }))
       .find((inset) => Math.max(Math.abs(inset.x + side / 2 - x), Math.abs(inset.y + side / 2 - y)) > side / 2 + 40);
     if (!inset) return null;
-    const painter = this.painter(1, inset, view);
+    const painter = this.painter(QUERY, inset, view);
     const { context, theme } = painter;
     Object.assign(context, { fillStyle: theme.paper, strokeStyle: theme.ink, lineWidth: 1 });
     context.fillRect(inset.x, inset.y, side, side);
@@ -188,7 +197,7 @@ export class Plot {
 
   // The drawn row under the pointer, if any.
   rowAt({ x, y }) {
-    const painter = this.painter(0);
+    const painter = this.painter(ROWS);
     const [pointerX, pointerY] = [painter.x(x), painter.y(y)];
     let [found, least] = [null, 9];
     for (const mark of this.layers.points ?? []) {
@@ -202,8 +211,10 @@ export class Plot {
 
   toBlob(caption) {
     return snapshot(this.element, this.stage.theme, caption, (context, width, height) => {
-      this.paintLower(new Painter(context, this.stage.theme, this.box, this.view));
-      context.drawImage(this.canvases[1], 0, 0, width, height);
+      const painter = new Painter(context, this.stage.theme, this.box, this.view);
+      this.paintLayer(painter, "regions", isImage);
+      this.paintRows(painter);
+      context.drawImage(this.canvases[QUERY], 0, 0, width, height);
     });
   }
 }

@@ -29,7 +29,7 @@ export class Stage {
     const style = getComputedStyle(this.root);
     for (const name of ["ink", "paper", "accent"]) this.theme[name] = style.getPropertyValue(`--${name}`).trim();
     this.theme.font = style.fontFamily;
-    for (const drawing of this.drawings) drawing.redraw(true);
+    for (const drawing of this.drawings) drawing.redraw();
   }
 
   show({ html, ...layers }) {
