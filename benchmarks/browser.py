@@ -26,7 +26,7 @@ from knnviz.tables.generators import generate
 from tests.browser import rig
 
 # It asks for no frame until the state has changed: one that is due after an input makes Chromium hold messages back.
-_TIME_IT = """([type, state]) => {
+_TIME_IT = """([type, state, patience]) => {
   const read = new Function(`return ${state}`), before = read();
   window.timing = new Promise(done => addEventListener(type, event => {
     const probe = document.createElement("div"), channel = new MessageChannel();
@@ -41,7 +41,7 @@ _TIME_IT = """([type, state]) => {
     });
     changes.observe(document, {subtree: true, childList: true, attributes: true});
     const finish = (time) => [changes.disconnect(), nextFrame.disconnect(), probe.remove(), done(time)];
-    setTimeout(() => finish(null), 4000);
+    setTimeout(() => finish(null), patience);
   }, {once: true, capture: true}));
 }"""
 # Remembers the last regions that were drawn at full resolution; a draft does not count.
@@ -68,6 +68,13 @@ _DRAG = """([x, y, frames]) => new Promise(done => {
 # As behind a proxy that passes only Streamlit's own socket.
 _REFUSE_OUR_SOCKET = """window.WebSocket = class extends WebSocket {
   constructor(address, ...more) { super(String(address).replace("_knnviz/stage", "_knnviz/none"), ...more); }
+}"""
+# So that nothing is painted ahead.
+_FOCUS_UNHEARD = """(slider) => {
+  const muffle = (event) => event.stopPropagation();
+  addEventListener("focusin", muffle, true);
+  slider.focus();
+  removeEventListener("focusin", muffle, true);
 }"""
 _BASELINE = "JSON.stringify(document.querySelector('.st-key-plot .js-plotly-plot')?._fullLayout?.meta)"
 _IDLE = "document.querySelector('.knn')?.dataset.busy === 'false'"
@@ -119,12 +126,13 @@ class _Session:
         self.page.wait_for_function(self.app.idle)
         self.page.wait_for_timeout(200)
 
-    def timed(self, event: str, state: str, act: Callable[[], object]) -> float:
+    def timed(self, event: str, state: str, act: Callable[[], object], may_miss: bool = False) -> float:
         """Milliseconds from the `event` that `act` causes, until `state` has changed on screen."""
-        self.page.evaluate(_TIME_IT, [event, state])
+        self.page.evaluate(_TIME_IT, [event, state, 4_000 if may_miss else 60_000])
         time.sleep(self.rng.uniform(0, 1 / 60))  # or else every input would come at the same moment of a frame
         act()
         elapsed = self.page.evaluate("window.timing")
+        assert may_miss or elapsed is not None, f"{state} never changed"
         self.settle()
         return math.nan if elapsed is None else float(elapsed)
 
@@ -137,7 +145,8 @@ class _Session:
         x, y = self.somewhere()
         self.page.mouse.move(x, y)
         self.page.wait_for_timeout(150)  # Plotly resolves a click from its throttled hover state
-        return self.timed(self.app.click_event, self.app.query, lambda: (self.page.mouse.down(), self.page.mouse.up()))
+        mouse = self.page.mouse
+        return self.timed(self.app.click_event, self.app.query, lambda: (mouse.down(), mouse.up()), may_miss=True)
 
     def clicks(self, count: int) -> float:
         self.click()
@@ -151,7 +160,7 @@ class _Session:
 
     def step_k(self, pause: int = 0) -> float:
         """`pause` is the milliseconds between reaching the slider and moving it."""
-        self.page.get_by_role("slider").first.focus()
+        self.page.get_by_role("slider").first.evaluate("(slider) => slider.focus()" if pause else _FOCUS_UNHEARD)
         self.page.wait_for_timeout(pause)
         return self.timed("keydown", self.app.regions_and_score, lambda: self.page.keyboard.press("ArrowRight"))
 
@@ -161,7 +170,7 @@ class _Session:
 
     def measure(self, quick: bool) -> dict[str, float]:
         clicks, first_steps, metrics = self.clicks(5 if quick else 11), [self.step_k()], []
-        for metric in ("manhattan", "chebyshev"):
+        for metric in ("manhattan", "chebyshev", "euclidean", "manhattan", "chebyshev")[: 2 if quick else 5]:
             self.click()  # ends the run of steps, so that nothing is painted ahead
             metrics.append(self.choose_metric(metric))
             first_steps.append(self.step_k())

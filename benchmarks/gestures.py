@@ -3,6 +3,7 @@
 The page itself moves the pointer in every frame. There is no peer: stock Streamlit hears of a drag only when it ends.
 """
 
+import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,15 +50,24 @@ def _opened(browser: Any, link: str) -> clock._Session:
     return session
 
 
+def _sweeps(session: clock._Session) -> list[float]:
+    """Pictures a second, over the small ks and then over the large ones."""
+    last, rates = int(session.page.locator("#k-slider").get_attribute("max") or 0), []
+    for stops in ([0, 29], [29, last]):
+        rates.append(session.page.evaluate(_SLIDE, stops))
+        session.settle()
+    session.page.close()
+    return rates
+
+
 def _gestures(browser: Any, host: str, address: str, quick: bool) -> Iterator[Result]:
     for rows in [150] if quick else [150, 2_000]:
-        session = _opened(browser, f"{address}/?data=blobs&n={rows}&noise=0.4&k=1")
-        last = int(session.page.locator("#k-slider").get_attribute("max") or 0)
-        for stops, ks in (([0, 29], "1…30"), ([29, last], f"30…{rows:,}")):
-            pictures = session.page.evaluate(_SLIDE, stops)
-            yield Result(f"{host}: dragging the k slider", f"{rows:,} rows, k = {ks}", pictures, None, "pictures/s")
-            session.settle()
-        session.page.close()
+        sweeps = [
+            _sweeps(_opened(browser, f"{address}/?data=blobs&n={rows}&noise=0.4&k=1&draw={draw}")) for draw in range(3)
+        ]
+        for ks, rates in zip(("1…30", f"30…{rows:,}"), zip(*sweeps, strict=True), strict=True):
+            case = f"{rows:,} rows, k = {ks}"
+            yield Result(f"{host}: dragging the k slider", case, statistics.median(rates), None, "pictures/s")
     session = _opened(browser, f"{address}/?data=digits")
     yield Result(f"{host}: dragging", "the query among the digits", 1000 / session.drag(), None, "updates/s")
     session.page.locator("#pad").hover()

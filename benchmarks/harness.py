@@ -10,7 +10,7 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True)
 class Result:
-    """One measurement of ours, beside the peer's on the same work. Less is better."""
+    """One measurement of ours, beside the peer's on the same work. With a peer, less is better."""
 
     work: str
     case: str

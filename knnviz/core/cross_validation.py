@@ -74,7 +74,7 @@ def validate(
     progress: Progress = ignore_progress,
 ) -> Validation:
     """With `sample`, at most that many rows are tested, each still against its whole training fold."""
-    asked = np.array([check_k(k) for k in ks], np.intp)
+    asked = np.array([check_k(k) for k in inputs.as_tuple(ks)], np.intp)
     if not len(asked):
         raise InputError("ks is empty. Give at least one k.")
     settings.check(examples.schema)

@@ -131,7 +131,7 @@ class Engine:
         return self.map(queries, int(ks[-1]), lambda found: self.voter.predict(found, ks), progress, self._cost(ks))
 
     def test(self, queries: Floats, truths: Ints, ks: Ints, progress: Progress = ignore_progress) -> Array:
-        """(queries, 2, ks): the winners, and the `Outcome.odds` of the true classes."""
+        """(queries, 2, ks): the winners, and the `Decision.odds` of the true classes."""
         voter = self.voter
         assert isinstance(voter, ClassVoter)
 

@@ -162,3 +162,8 @@ def _number(cell: Any) -> float | None:
     with suppress(TypeError, ValueError, OverflowError):
         return float(cell)
     return None
+
+
+def as_tuple(given: Any) -> tuple[Any, ...]:
+    """A lone name or number stands for a list of one."""
+    return tuple(given) if np.iterable(given) and not isinstance(given, str) else (given,)

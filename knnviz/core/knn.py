@@ -13,6 +13,7 @@ from knnviz.core.norms import Norm, lp_length
 from knnviz.core.weights import Weighting, call_weights
 
 TOLERANCE = 1e-9  # distances, and totals of votes, within this relative difference are equal
+MOST_BLUR = 1e-3  # how much rounding may add to that, where votes are weighted by distance
 
 
 class Nearest(NamedTuple):
@@ -129,7 +130,7 @@ def weigh(ascending: Floats, k: int, weighting: Weighting, floor: float) -> tupl
     shortest = float(ascending[0])
     if shortest <= floor:  # exact matches take all the weight
         return (ascending <= floor).astype(float), TOLERANCE
-    return (shortest / ascending) ** weighting, TOLERANCE + min(weighting * floor / shortest, 1e-3)
+    return (shortest / ascending) ** weighting, TOLERANCE + min(weighting * floor / shortest, MOST_BLUR)
 
 
 def margin(distance: Any, floor: Any) -> Any:

@@ -38,9 +38,14 @@ class Metric:
     is_similarity: bool = False  # larger is nearer, so it cannot weight votes; `explain` reports it negated
     is_discrete: bool = False  # it only asks whether values are equal, so a query snaps to those that occur
     sklearn: str | None = None  # scikit-learn's name for it
+    numpy: str = ""  # lines of code from `X` and `query` to `distances`; an Lp length needs none
     drawing: str = "line"  # how the Distances page draws it: a key of `figures.rulers.DRAWINGS`
     remark: str = ""  # what to notice there
     function: DistanceFunction | None = None  # `(rows, query) -> distances` on scaled values, in place of `space`
+
+    @property
+    def is_lp(self) -> bool:
+        return self.space is spaces.Space and not self.function
 
     @property
     def takes_categories(self) -> bool:
@@ -66,20 +71,25 @@ METRICS = {
     "cosine": Metric(
         "Cosine", "the angle at the origin", "wedge", "{a} × {b}", "1 − ({terms}) / ({lengths})", spaces.CosineSpace,
         sklearn="cosine", drawing="angle",
+        numpy="lengths = np.linalg.norm(X, axis=1) * np.linalg.norm(query)\ndistances = 1 - X @ query / lengths",
         remark="Moving B along its ray changes nothing. The origin has no direction, so it is at 1 from everything.",
     ),
     "dot": Metric(
         "Dot product", "the projection; largest first", "half-plane", "{a} × {b}", "{terms}", spaces.DotSpace,
         ball="half-plane", is_similarity=True, drawing="projection",
+        numpy="distances = -(X @ query)  # the largest product comes first",
     ),
     "hamming": Metric(
         "Hamming", "the features that differ", "cross", "[{a} ≠ {b}]", "{terms}", spaces.HammingSpace,
         scaling="none", ball="cross", is_discrete=True, sklearn="hamming", drawing="differences",
+        numpy="distances = (X != query).sum(axis=1)",
         remark="How much a value differs does not count.",
     ),
     "mahalanobis": Metric(
         "Mahalanobis", "the straight line, once correlation is undone", "ellipse", "{term}", "√({terms})",
         spaces.MahalanobisSpace, scaling="zscore", sklearn="mahalanobis", drawing="cloud",
+        numpy="inverse = np.linalg.pinv(np.atleast_2d(np.cov(X.T)), 1e-12)\n"
+        "distances = np.sqrt(np.abs(((X - query) @ inverse * (X - query)).sum(axis=1)))",
         remark="The grey dots are the data: a step along their trend is cheap, and a step across it is dear. Each term "
         "is one feature's part; it is negative where the trend leads one to expect a larger step in that feature.",
     ),

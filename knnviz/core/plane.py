@@ -10,10 +10,12 @@ from knnviz.core.arrays import Bools, Floats
 from knnviz.core.encoding import Feature
 from knnviz.core.engine import Engine
 from knnviz.core.fast.slices import Slice, slice_through
+from knnviz.core.inputs import as_tuple
 from knnviz.errors import InputError
 from knnviz.lazy import lazy
 
 Bounds = Sequence[Sequence[float]] | Floats  # (low, high) for each axis
+Axes = Sequence[int | str] | int | str  # one or two features, by position or by name
 
 
 def typical_query(engine: Engine) -> Floats:
@@ -34,13 +36,13 @@ class Plane:
     is_projected: ClassVar[bool] = False  # whether its axes are no features, so that what it hides has no name
 
     @classmethod
-    def of(cls, engine: Engine, features: Sequence[int | str], through: Floats | None = None) -> Self:
-        schema = engine.examples.schema
-        if len(schema.features) == 1 and tuple(features) == (0, 1):
+    def of(cls, engine: Engine, features: Axes, through: Floats | None = None) -> Self:
+        schema, features = engine.examples.schema, as_tuple(features)
+        if len(schema.features) == 1 and features == (0, 1):
             features = (0,)
         axes = [schema.position(feature) for feature in features]
         if not 1 <= len(set(axes)) == len(axes) <= 2:
-            raise InputError(f"Give one feature or two different ones to plot, not {tuple(features)!r}.")
+            raise InputError(f"Give one feature or two different ones to plot, not {features!r}.")
         through = typical_query(engine) if through is None else engine.check(through[None])[0]
         return cls(engine, axes, engine.space.scaler.fill(through))
 

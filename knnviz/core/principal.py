@@ -1,6 +1,5 @@
 """The plane of the first two principal components, laid through a query."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 from weakref import WeakKeyDictionary
@@ -12,7 +11,8 @@ from knnviz.core.encoding import Feature, Schema
 from knnviz.core.engine import Engine
 from knnviz.core.fast.slices import Slice, slanted_slice
 from knnviz.core.fast.threads import map_rows, row_blocks
-from knnviz.core.plane import Plane, typical_query
+from knnviz.core.inputs import as_tuple
+from knnviz.core.plane import Axes, Plane, typical_query
 from knnviz.errors import InputError
 from knnviz.lazy import lazy
 
@@ -141,10 +141,8 @@ def is_principal(schema: Schema, axes: object) -> bool:
     return axes == PRINCIPAL and not set(PRINCIPAL) <= set(schema.names)
 
 
-def plane_of(
-    engine: Engine, axes: Sequence[int | str], through: Floats | None = None, origin: Floats | None = None
-) -> Plane:
+def plane_of(engine: Engine, axes: Axes, through: Floats | None = None, origin: Floats | None = None) -> Plane:
     """Of one or two features, or else of `PRINCIPAL` or "pca"."""
-    if (isinstance(axes, str) and axes == "pca") or is_principal(engine.examples.schema, tuple(axes)):
+    if (isinstance(axes, str) and axes == "pca") or is_principal(engine.examples.schema, as_tuple(axes)):
         return PrincipalPlane.laid(engine, through, origin)
     return Plane.of(engine, axes, through)

@@ -1,6 +1,6 @@
 """Decision regions: the model's prediction at every pixel of a plane."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +13,11 @@ from knnviz.core.fast.search import Decide
 from knnviz.core.fast.threads import reporting
 from knnviz.core.fast.tiles import fill_grid
 from knnviz.core.fast.voting import ClassVoter
+from knnviz.core.inputs import as_tuple
 from knnviz.core.metrics import check_k
 from knnviz.core.model import KNN, engine_of
-from knnviz.core.plane import Bounds, Plane
+from knnviz.core.plane import Axes, Bounds, Plane
+from knnviz.core.principal import plane_of
 from knnviz.core.progress import Progress, ignore_progress
 from knnviz.errors import InputError
 
@@ -34,30 +36,44 @@ class Regions:
 
 def decision_regions(
     model: KNN,
-    features: Sequence[int | str] = (0, 1),
+    features: Axes = (0, 1),
     through: Any = None,
     resolution: int | tuple[int, int] = 512,
     bounds: Bounds | None = None,
 ) -> Regions:
-    """Predict on a grid over two features (positions or names), or along one.
+    """Predict on a grid over two features (positions or names), along one, or over "pca".
 
     The other features are held at the values of the query `through`, by default at typical training values.
     `bounds` is `((x_low, x_high), (y_low, y_high))`, by default the data with a margin.
     """
-    plane = Plane.of(engine_of(model), features, None if through is None else model.encode_query(through))
-    sizes = (resolution, resolution) if isinstance(resolution, int | np.integer) else resolution
-    if min(sizes) < 1 or sizes[0] * sizes[1] > MOST_PIXELS:
-        raise InputError(f"The resolution must be from 1 to {int(MOST_PIXELS**0.5)}, not {resolution!r}.")
-    limits = np.asarray(plane.extent() if bounds is None else bounds, float)
-    if limits.size != 2 * len(plane.axes) or not (np.abs(limits) <= FARTHEST).all():
-        raise InputError(f"bounds needs a (low, high) for each feature, within ±{FARTHEST:g}.")
+    plane = plane_of(engine_of(model), features, None if through is None else model.encode_query(through))
+    sizes, limits = _checked_sizes(resolution), _checked_limits(plane, bounds)
     lines = [np.zeros(1), np.zeros(1)]
-    for axis, (low, high) in enumerate(limits.reshape(-1, 2).tolist()):
+    for axis, (low, high) in enumerate(limits.tolist()):
         line = np.linspace(low, high, sizes[axis])
         lines[axis] = plane.snap(axis, line) if plane.is_category(axis) else line
     x, y = lines
     values, tied = paint_with_ties(plane, x, y, check_k(model.k))
     return Regions(x, y, model.engine.examples.decode(values), tied)
+
+
+def _checked_sizes(resolution: object) -> tuple[int, ...]:
+    sizes: tuple[Any, ...] = as_tuple(resolution) if np.iterable(resolution) else (resolution, resolution)
+    are_counts = len(sizes) == 2 and all(isinstance(size, int | np.integer) and size >= 1 for size in sizes)
+    if not are_counts or int(sizes[0]) * int(sizes[1]) > MOST_PIXELS:
+        raise InputError(
+            f"The resolution must be one or two whole numbers from 1 to {int(MOST_PIXELS**0.5)}, not {resolution!r}."
+        )
+    return sizes
+
+
+def _checked_limits(plane: Plane, bounds: Bounds | None) -> Floats:
+    """(axes, 2)"""
+    with suppress(TypeError, ValueError):
+        limits = np.asarray(plane.extent() if bounds is None else bounds, float).reshape(len(plane.axes), 2)
+        if (np.abs(limits) <= FARTHEST).all():
+            return limits
+    raise InputError(f"bounds needs a (low, high) for each feature, within ±{FARTHEST:g}.")
 
 
 def paint(plane: Plane, x: Floats, y: Floats, k: int, progress: Progress = ignore_progress) -> Array:

@@ -1,11 +1,11 @@
 """The public figures: the explorer's picture and the score curve, for a notebook."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from knnviz.core.model import KNN, engine_of
+from knnviz.core.plane import Axes
 from knnviz.core.principal import plane_of
 from knnviz.core.progress import ignore_progress
 from knnviz.core.validation import Validation
@@ -27,7 +27,7 @@ SIZE = (680, 480)
 _MARGIN = {"l": 100, "r": 150, "t": 85, "b": 55}  # fixed, so that the plot keeps the proportions of SIZE
 
 
-def plot(model: KNN, query: Any = None, features: Sequence[int | str] = (0, 1)) -> "Figure":
+def plot(model: KNN, query: Any = None, features: Axes = (0, 1)) -> "Figure":
     """The regions, the training rows, and the query with its ball and neighbours.
 
     `features` are the two to plot, or "pca" for the first two principal components. The regions are the slice

@@ -4,7 +4,7 @@ import base64
 import json
 import math
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -43,9 +43,13 @@ def number(low: float, high: float, whole: bool = False) -> Spelling:
     return Spelling(f"a {'whole ' * whole}number from {low:,} to {high:,}", read, spell)
 
 
-def choice(options: Iterable[str]) -> Spelling:
-    known = list(options)
-    return Spelling(f"one of {', '.join(known)}", lambda text: known[known.index(text)])
+def choice(options: Collection[str]) -> Spelling:
+    def read(text: str) -> str:
+        if text not in options:
+            raise ValueError
+        return text
+
+    return Spelling(f"one of {', '.join(options)}", read)
 
 
 def numbers(*counts: int, limit: float = MAX_MAGNITUDE, whole: bool = False) -> Spelling:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 from knnviz.errors import InputError
-from knnviz.tables.spelling import MISSING
 from knnviz.text.numbers import spell
 from knnviz.text.phrases import listed, quoted
 
@@ -59,10 +58,10 @@ class Overrides:
 
     @classmethod
     def typed(cls, **settings: Any) -> Self:
-        """As given in code or on the command line: codes for `missing` add to the usual ones, unless they name any."""
+        """As given in code or on the command line: codes for `missing` add to the usual ones."""
         if isinstance(codes := settings.get("missing"), list | tuple):
             settings["missing"] = codes = [spell(code) if isinstance(code, int | float) else code for code in codes]
-            if codes and not any(code in MISSING for code in codes):
+            if codes:
                 settings.setdefault("keep_usual", True)
         return cls.of(**settings)
 

@@ -16,7 +16,8 @@ from knnviz.ui.session import PASTED, Download, Session
 
 def _set(session: Session, keys: dict[str, str]) -> None:
     session.change(**read_keys(keys))
-    session.gesture = "dial" if "k" in keys else None
+    if "k" in keys:
+        _reach(session)
 
 
 def _go(session: Session, page: str, keys: dict[str, str] | None = None) -> None:
@@ -48,7 +49,7 @@ def _control(session: Session, key: str, value: Any, item: str | None = None) ->
 
 
 def _reach(session: Session) -> None:
-    session.gesture = "dial"
+    session.pointer.gesture = "dial"
 
 
 def file_of(name: str, content: str | bytes) -> File:

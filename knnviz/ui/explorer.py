@@ -23,10 +23,10 @@ from knnviz.ui.jobs import Jobs, Scheduler, Urgency, as_input_errors
 from knnviz.ui.markup import render
 from knnviz.ui.pages import PAGES
 from knnviz.ui.rendering import Rendering, to_json
-from knnviz.ui.session import Notice, Session
+from knnviz.ui.session import Notice, Pointer, Session
 
 _LARGEST_PLOT = 8_000  # pixels
-_PASSIVE = {"hover", "release", "reach"}  # actions that leave the notices standing
+_PASSIVE = {"hover", "release", "reach"}  # actions that leave the notices and the gesture standing
 # Seconds. The k slider must not outrun its pictures, or none is ever finished. The pen's answer waits for nothing.
 _PATIENCE: dict[str | None, float] = {"dial": 0.15, "pen": 0}
 
@@ -59,7 +59,7 @@ class Explorer:
                 self._take(json.loads(message))
             parts, downloads = self._render()
         if started := [job for job in self.jobs.awaited if job not in before]:
-            scheduler.wait_briefly(started, _PATIENCE.get(self.session.gesture, scheduler.patience))
+            scheduler.wait_briefly(started, _PATIENCE.get(self.session.pointer.gesture, scheduler.patience))
         with self.lock:
             if self.jobs.has_news and not downloads:
                 parts, downloads = self._render()
@@ -74,6 +74,8 @@ class Explorer:
                 return
             name, control, standing = fields.pop("do"), fields.pop("from", ""), session.notices
             session.notices = list(standing) if name in _PASSIVE else []
+            if name not in _PASSIVE:
+                session.pointer.gesture = None
             with session.changing(control):
                 if handler := PAGES[session.page].actions.get(name, ON_EVERY_PAGE.get(name)):
                     handler(session, **fields)
@@ -91,7 +93,7 @@ class Explorer:
         with self.lock:
             if page != self.session.page and page in PAGES:
                 session = self.session
-                session.page, session.hover, session.grip, session.rival, self._sent = page, None, None, None, {}
+                session.page, session.pointer, session.rival, self._sent = page, Pointer(), None, {}
 
     def close(self) -> None:
         """The visitor has left: all of the tab's jobs are dropped."""
@@ -104,7 +106,7 @@ class Explorer:
         early: list[dict[str, Any]] = []
         if hello := message.get("hello"):
             self._sent, self._kept = {}, hello["kept"]
-            self.session.grip = self.session.hover = self.session.gesture = None
+            self.session.pointer = Pointer()
             if self._early is not None:
                 early, self._early = self._early, None
                 self.session = storage.restore(
@@ -170,7 +172,7 @@ class Explorer:
             "place": session.place,
             "afresh": not self._sent,
             "busy": bool(self.jobs.awaited),
-            "gripping": session.grip is not None,
+            "gripping": session.pointer.grip is not None,
             "controls": self.controls_version(),
             "destination": session.destination,
             "preparing": bool(session.downloads),

@@ -66,6 +66,15 @@ class Download:
     write: Callable[..., str]
 
 
+@dataclass
+class Pointer:
+    """What the visitor's hand is doing. It starts afresh with each page, dataset and connection."""
+
+    hover: tuple[float, float] | None = None
+    grip: Any = None  # what a drag holds on to; only while there is one does the browser report its release
+    gesture: Literal["dial", "pen"] | None = None  # what is likely to move next; any other action ends it
+
+
 class Session:
     """A change either succeeds whole, or leaves all as it was and a notice that says why."""
 
@@ -96,9 +105,7 @@ class Session:
         self.layout: dict[str, str] = {}  # the values of LAYOUT_KEYS
         self.scale: float | None = None  # how much the presenter view enlarges the page, while it is on
         self.sizes: dict[str, tuple[int, int]] = {}  # of each plot's inside, in pixels
-        self.hover: tuple[float, float] | None = None
-        self.grip: Any = None  # what a drag holds on to; only while there is one does the browser report its release
-        self.gesture: Literal["dial", "pen"] | None = None  # what is likely to move next
+        self.pointer = Pointer()
 
     @contextmanager
     def changing(self, control: str = "") -> Iterator[None]:
@@ -204,7 +211,8 @@ class Session:
         if earlier and shown.scene.edits[: len(earlier.edits)] != earlier.edits:
             self.cleared = [*self.cleared, earlier][-_MOST_CLEARED:]
         self.own, self.undone = shown, []
-        self.awaited = self.unread = self.rival = self.grip = self.hover = None
+        self.awaited = self.unread = self.rival = None
+        self.pointer = Pointer()
 
     def pick(self, data: str) -> None:
         """Switch to a dataset, as it was left."""

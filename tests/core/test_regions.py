@@ -4,6 +4,7 @@ import pytest
 
 from knnviz import InputError, KNNClassifier, KNNRegressor, decision_regions
 from knnviz.core.plane import Plane
+from knnviz.core.principal import plane_of
 from knnviz.core.regions import paint, paint_margins
 from tests.core.reference import SETTINGS, name_of, random_table, weights_for
 
@@ -162,3 +163,25 @@ def test_timestamps_on_an_axis_and_descending_bounds():
     model = KNNClassifier(scaling="none").fit(X, y)
     regions = decision_regions(model, resolution=61, bounds=np.column_stack([X[0] + 15, X[0] - 15]))
     assert np.array_equal(regions.values, predict_grid(model, regions, [0, 1], X[0]))
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [{"resolution": each} for each in (50.0, (5,), (5, 0), "big", None, 5000)]
+    + [{"bounds": each} for each in ([[0, 1], [2]], "all", [0, 1], [[0, 1], [0, np.nan]])]
+    + [{"features": each} for each in (None, 1.5, "nothing", (0, 0))],
+    ids=str,
+)
+def test_a_grid_that_is_badly_described_is_refused_in_words(bad):
+    with pytest.raises(InputError):
+        decision_regions(KNNClassifier().fit(*random_table(0, 20, 3)), **bad)
+
+
+def test_features_may_be_a_lone_one_or_the_principal_components():
+    table, y = random_table(0, 40, 3)
+    model = KNNClassifier().fit(pd.DataFrame(table, columns=["length", "width", "mass"]), y)
+    along = decision_regions(model, ["width"], resolution=30).values
+    assert all(np.array_equal(decision_regions(model, lone, resolution=30).values, along) for lone in ("width", 1))
+    regions, plane = decision_regions(model, "pca", resolution=30), plane_of(model.engine, "pca")
+    queries = plane.queries(np.stack(np.meshgrid(regions.x, regions.y), axis=-1).reshape(-1, 2))
+    assert np.array_equal(regions.values.ravel(), model.predict(queries))

@@ -67,7 +67,13 @@ def test_a_stored_list_of_codes_replaces_the_usual_ones():
     stored = Overrides.of(missing=["?", "N/A"])
     assert read(TABLE, "t", stored).target.levels == ("NA", "elm", "oak")
     assert read(TABLE, "t", Overrides.of(missing=["-1"])).target.levels == ("NA", "elm", "oak")
-    assert Overrides.typed(missing=["?", "N/A"]) == stored
+
+
+def test_typed_codes_add_to_the_usual_ones_even_if_they_name_one():
+    typed = read(
+        b"x,y\n?,a\nNULL,b\nNA,a\n-999,b\n2,a\n3,b\n", "t", Overrides.typed(missing=["NA", "-999"], target="y")
+    )
+    assert typed.X["x"].isna().tolist() == [True] * 4 + [False] * 2
 
 
 def test_a_column_comes_back_into_listed_features():

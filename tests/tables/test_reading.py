@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import random
 import zipfile
 from pathlib import Path
@@ -365,3 +366,8 @@ def test_an_arff_row_of_another_width_is_left_out_until_it_is_kept() -> None:
     text = "@relation r\n@attribute x real\n@attribute class {a,b}\n@data\n1.5,a\n7,b,9\n4,b\n"
     assert [row.line for row in opened(text).skipped] == [6]
     assert list(opened(text, keep_lines=[6]).X["x"]) == [1.5, 7, 4]
+
+
+def test_brackets_within_the_strings_of_json_are_no_nesting() -> None:
+    rows = ",".join(json.dumps({"x": row % 7, "mood": ["sad :[", "odd :{"][row % 2]}) for row in range(300))
+    assert read(f"[{rows}]".encode(), "t").target.levels == ("odd :{", "sad :[")

@@ -19,6 +19,7 @@ BAD = {
     "packed twice": (gzip.compress(gzip.compress(GOOD)), "another archive"),
     "huge once unpacked": (gzip.compress(bytes(2**20)) * 201, "200 MB"),
     "JSON": (b'[{"x": 1, "y": 2},\n{"x": 2, "y": 3]', "JSON is broken on line 2"),
+    "deep JSON that closes as it goes": (b"[[]," * 100_000, "holds no table"),
     "deep JSON": (b"[" * 100_000, "holds no table"),
     "Parquet": (b"PAR1\0\0PAR1", "damaged"),
     "wide LIBSVM": (b"1 1:2 999999:1\n-1 2:1\n", "columns"),

@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from knnviz.core.metrics import METRICS
+from knnviz.core.metrics import METRICS, Metric
 from knnviz.scene import split_link
+from knnviz.ui.pages import PAGES
 from tests.ui.tab import Tab
 
 TABLES = {
@@ -71,6 +72,8 @@ def refuse(_):
 threading.Thread.start = refuse
 
 from knnviz.ui.jobs import Scheduler
+from knnviz.core.metrics import METRICS, Metric
+from knnviz.ui.pages import PAGES
 from tests.ui.tab import Tab
 
 scheduler = Scheduler()
@@ -215,3 +218,12 @@ def test_the_heading_says_median_for_a_median():
 def test_the_third_axis_moves_aside_when_another_takes_its_feature():
     tab = Tab("data=iris").do("three-d").control("across", "sepal length")
     assert (tab.link["axes"], tab.link["depth"]) == ("sepal length,petal width", "petal length")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_new_metric_needs_only_its_entry(page, monkeypatch):
+    monkeypatch.setitem(METRICS, "trial", Metric("Trial", "a trial", "blob", "{term}", "{terms}", p=4))
+    tab = Tab("data=toy&k=3&q=0.33,0.42&metric=trial&ruler=trial")
+    assert "(gaps**4)" in tab.download(what="numpy")
+    assert not tab.go(page).explorer.session.notices and tab.explorer.session.own.scene.metric == "trial"
+    assert "could not work this out" not in tab.parts["html"]

@@ -1,7 +1,8 @@
 """All that only adds speed: `knn`'s answers, for many queries and many values of k at once.
 
-`search.Index` finds neighbours from `shortlists`, `voting` counts a batch of votes, `tiles.fill_grid` shares work
-between the pixels of a picture, and `threads` spreads it over the cores. SciPy and threads are used where they exist.
+`search.Index` finds neighbours from `shortlists` and `lower_bounds`, `voting` counts a batch of votes, and
+`tiles.fill_grid` shares work between the pixels of a picture, as far as `tile_bounds` allow. `threads` spreads work
+over the cores. SciPy and threads are used where they exist.
 """
 
 from importlib import import_module

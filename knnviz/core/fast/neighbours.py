@@ -15,10 +15,10 @@ class Held(NamedTuple):
     """Rows that are sure of a whole seat, and so are summed up instead of listed. Only for uniform weights."""
 
     rows: Ints  # (queries,)
-    votes: Floats  # (classes, queries); in a regression (1, queries), their mean
+    summary: Floats  # their votes (classes, queries), or in a regression their mean (1, queries)
 
     def select(self, queries: Ints) -> "Held":
-        return Held(self.rows.take(queries), self.votes.take(queries, axis=1))
+        return Held(self.rows.take(queries), self.summary.take(queries, axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,8 @@ class Neighbours:
         )
         counts = None if self.counts is None else take_rows(self.counts, queries)
         kths = {k: kth[queries] for k, kth in self.kths.items()}
-        return Neighbours(entries, distances, targets, counts, self.floors[queries], self.ascending, kths)
+        truths, held = None if self.truths is None else self.truths[queries], self.held and self.held.select(queries)
+        return Neighbours(entries, distances, targets, counts, self.floors[queries], self.ascending, kths, truths, held)
 
     def in_order(self) -> "Neighbours":
         """Nearest first."""
@@ -58,7 +59,8 @@ class Neighbours:
         order = lengthwise(keys.argsort(axis=1))
         entries, distances, targets = (pick(part, order) for part in (self.entries, self.distances, self.targets))
         counts = None if self.counts is None else pick(self.counts, order)
-        return Neighbours(entries, distances, targets, counts, self.floors, keys is self.distances, self.kths)
+        rest = self.kths, self.truths, self.held
+        return Neighbours(entries, distances, targets, counts, self.floors, keys is self.distances, *rest)
 
     def kth(self, k: int) -> Floats:
         """(queries, 1): the distance of the k-th row; infinite when the list is too short to tell."""

@@ -1,4 +1,4 @@
-"""`knn.take` for a batch. Rows at the k-th distance share those that nearer rows leave."""
+"""`knn.take` for a batch. Rows at the k-th distance share the seats that nearer rows leave."""
 
 from typing import Literal, NamedTuple
 

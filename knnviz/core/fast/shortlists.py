@@ -20,7 +20,7 @@ from knnviz.core.norms import Norm, lp_length, shortest_safe
 
 
 class Shortlist(NamedTuple):
-    points: Ints  # (queries, width)
+    entries: Ints  # (queries, width)
     bound: Floats  # (queries,)
     lengths: Floats | None = None  # exact and ascending, where they come for free
 
@@ -82,10 +82,10 @@ class KDTree:
         p = max(self._p, 1.0) if fits else np.inf
 
         def lookup(chosen: Ints, width: int) -> Shortlist:
-            lengths, points = (lengthwise(found) for found in self._tree.query(queries[chosen], width, p=p))
+            lengths, entries = (lengthwise(found) for found in self._tree.query(queries[chosen], width, p=p))
             if lengths[:, 0].min() < shortest_safe(p):  # it may have underflowed
-                return Shortlist(points, np.where(lengths[:, -1] < safe, 0, lengths[:, -1]))
-            return Shortlist(points, lengths[:, -1], lengths if p == self._p else None)
+                return Shortlist(entries, np.where(lengths[:, -1] < safe, 0, lengths[:, -1]))
+            return Shortlist(entries, lengths[:, -1], lengths if p == self._p else None)
 
         return lookup
 
@@ -158,7 +158,7 @@ class BruteForce:
         powers = self._bound.powers(queries)
 
         def lookup(chosen: Ints, width: int) -> Shortlist:
-            points, bound = smallest(powers if len(chosen) == len(powers) else take_rows(powers, chosen), width)
-            return Shortlist(points, self._bound.length(bound * (1 - 2e-7)))  # less the last sum's rounding
+            entries, bound = smallest(powers if len(chosen) == len(powers) else take_rows(powers, chosen), width)
+            return Shortlist(entries, self._bound.length(bound * (1 - 2e-7)))  # less the last sum's rounding
 
         return lookup

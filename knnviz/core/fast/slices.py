@@ -61,8 +61,8 @@ def slanted_slice(space: Space, index: Index, origin: Floats, steps: Floats) -> 
     floors = _rising(space.floors(origin[None]), np.abs(steps) @ space.floor_rates)
     steps = steps / space.scaler.scale
     if isinstance(space, LinearSpace):
-        spanning = np.vstack([steps, space.scaled(origin)])
-        return _linear_slice(space, index, spanning, np.zeros(2), np.ones(2), floors, hides=True)
+        directions = np.vstack([steps, space.scaled(origin)])
+        return _linear_slice(space, index, directions, np.zeros(2), np.ones(2), floors, hides=True)
     centre, (basis, shear) = space.embed(origin), np.linalg.qr(steps.T)
     separable = abs(shear[0, 1]) <= 1e-14 * abs(shear[1, 1])
 
@@ -80,13 +80,13 @@ def slanted_slice(space: Space, index: Index, origin: Floats, steps: Floats) -> 
 
 
 def _linear_slice(
-    space: LinearSpace, index: Index, spanning: Floats, offset: Floats, scale: Floats, floors: Floors, hides: bool
+    space: LinearSpace, index: Index, directions: Floats, offset: Floats, scale: Floats, floors: Floors, hides: bool
 ) -> Slice:
-    """A scaled query is the last row of `spanning`, plus `(value - offset) / scale` times the row of each axis.
+    """A scaled query is the last row of `directions`, plus `(value - offset) / scale` times the row of each axis.
 
     So the queries span three directions. What a row has outside them becomes a fourth coordinate.
     """
-    steps = space.transform(spanning)
+    steps = space.transform(directions)
     basis = np.linalg.qr(steps.T)[0]
     if hides:
         steps = np.pad(steps @ basis, ((0, 0), (0, 1)))

@@ -13,7 +13,7 @@ from knnviz.core.fast.shortlists import Algorithm, Shortlist
 from knnviz.core.fast.slices import Placed, Slice
 from knnviz.core.fast.threads import blocks, checkpoint, parallel_map
 from knnviz.core.fast.voting import ClassVoter, class_minima, class_totals
-from knnviz.core.knn import margin
+from knnviz.core.knn import MOST_BLUR, TOLERANCE, margin
 from knnviz.core.norms import Norm, lp_combine
 from knnviz.lazy import lazy
 
@@ -37,7 +37,7 @@ class Search(NamedTuple):
             return self.algorithm.open(centres[part])(np.arange(part.stop - part.start), self.width)
 
         found = parallel_map(look_up, blocks(len(centres), self.algorithm.block(self.width)))
-        entries = lengthwise(np.concatenate([each.points for each in found]))
+        entries = lengthwise(np.concatenate([each.entries for each in found]))
         return Shortlist(entries, np.concatenate([each.bound for each in found]))
 
 
@@ -113,31 +113,40 @@ class TileBounds:
         """(tiles,): whether the likely winner wins with its rows at their farthest and all others at their nearest."""
         classes, power, tiles = len(voter.class_sizes), voter.weighting, np.arange(len(self.least))
         assert not callable(power)
-        held = self.lists.held.votes if self.lists.held else np.zeros((classes, len(tiles)))
-        weakest, strongest = self._weakest(self.most, power), self._strongest(self.least, power)
+        held = self.lists.held.summary if self.lists.held else np.zeros((classes, len(tiles)))
+        weakest = self._weakest(self.most, power)
         likely = held + class_totals(self.targets, self.rows(self.most <= self._farthest_edge) * weakest, classes)
         leader = likely.argmax(axis=0)
-
         own = self.targets == leader[:, None]
+        lead, lost = self._least_votes(own, weakest, power)
+        threats = held + self._most_votes(own, lost, power, classes)
+        threats[leader, tiles] = 0
+        return held[leader, tiles] + lead > threats.max(axis=0) * (1 + 10 * TOLERANCE), leader
+
+    def _least_votes(self, own: Bools, weakest: Floats | bool, power: int) -> tuple[Floats, Ints]:
+        """(tiles,): the least votes that the `own` entries get anywhere, and the most seats that go to others.
+
+        In the worst case, own rows inside the edge are seated, and those at it get what all rivals that near leave.
+        """
         worst = np.where(own, self.most + self._margin, self.least)
         edge = np.minimum(kth_smallest(worst, self.counts, self.seats)[:, None], self._unlisted)
-        inside = self.rows(own & (worst < edge))
-        lost = self.seats - inside.sum(axis=1)
-        at_edge = np.maximum(lost - self.rows(~own & (worst <= edge)).sum(axis=1), 0) * (edge < self._unlisted)[:, 0]
-        lead = held[leader, tiles] + (inside * weakest).sum(axis=1) + at_edge * self._weakest(edge[:, 0], power)
+        inside, rivals = self.rows(own & (worst < edge)), self.rows(~own & (worst <= edge)).sum(axis=1)
+        left = self.seats - inside.sum(axis=1)
+        at_edge = np.maximum(left - rivals, 0) * (edge < self._unlisted)[:, 0]  # unlisted rivals are without number
+        return (inside * weakest).sum(axis=1) + at_edge * self._weakest(edge[:, 0], power), left - at_edge
 
-        all_lost = lost - at_edge
+    def _most_votes(self, own: Bools, lost: Ints, power: int, classes: int) -> Floats:
+        """(classes, tiles): a rival gets at most all the `lost` seats, and at most all its rows that are possible."""
+        by_seats: Array = lost
         if power:
             nearest_rival = np.minimum(np.where(own, np.inf, self.least).min(axis=1, keepdims=True), self._unlisted)
-            all_lost = all_lost * np.ravel(self._strongest(nearest_rival, power))
-        listed = class_totals(self.targets, self.rows(self.possible) * strongest, classes)
-        threats = held + np.where(self.complete, np.minimum(listed, all_lost), all_lost)
-        threats[leader, tiles] = 0
-        return lead > threats.max(axis=0) * (1 + 1e-8), leader
+            by_seats = lost * np.ravel(self._strongest(nearest_rival, power))
+        by_rows = class_totals(self.targets, self.rows(self.possible) * self._strongest(self.least, power), classes)
+        return np.where(self.complete, np.minimum(by_rows, by_seats), by_seats)
 
     def _weakest(self, most: Floats, power: int) -> Floats | bool:
         """The least that a row can weigh, allowing for the widest tolerance of a tied vote."""
-        return not power or np.asarray((1 - 2e-3) / np.maximum(most, 1e-150 ** (1 / power)) ** power)
+        return not power or np.asarray((1 - 2 * MOST_BLUR) / np.maximum(most, 1e-150 ** (1 / power)) ** power)
 
     def _strongest(self, least: Floats, power: int) -> Floats | bool:
         """The most that a row can weigh. One that may be an exact match outweighs all."""

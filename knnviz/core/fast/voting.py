@@ -9,7 +9,7 @@ from knnviz.core.arrays import Array, Bools, Floats, Ints
 from knnviz.core.fast.arrays import accumulate, count_rows, flatten_alike, pick, take_rows
 from knnviz.core.fast.neighbours import Held, Neighbours
 from knnviz.core.fast.seats import allot_seats, seat_distances, shares
-from knnviz.core.knn import TOLERANCE, margin
+from knnviz.core.knn import MOST_BLUR, TOLERANCE, margin
 from knnviz.core.weights import Weighting, call_weights
 
 
@@ -46,14 +46,14 @@ class Voter:
             return TOLERANCE
         floors = found.floors[:, None]
         blur = np.divide(floors, found.nearest, out=np.zeros(floors.shape), where=found.nearest > floors)
-        return np.asarray(TOLERANCE + np.minimum(self.weighting * blur, 1e-3))
+        return np.asarray(TOLERANCE + np.minimum(self.weighting * blur, MOST_BLUR))
 
     def predict(self, found: Neighbours, ks: Ints) -> Array:
         """(queries, ks), for ascending ks."""
         raise NotImplementedError
 
 
-class Outcome(NamedTuple):
+class Decision(NamedTuple):
     """Where the vote abstains, the winner is the number after the last class."""
 
     winners: Array  # (queries, ks)
@@ -87,7 +87,7 @@ class ClassVoter(Voter):
         """(classes, queries, ks): the votes."""
         if len(ks) == 1:
             votes = class_totals(found.targets, self.weights(found, int(ks[0])), len(self.class_sizes))
-            return np.asarray(votes + found.held.votes if found.held else votes)[:, :, None]
+            return np.asarray(votes + found.held.summary if found.held else votes)[:, :, None]
         found = found.in_order()
         if callable(self.weighting):
             return np.concatenate([self.tally(found, k) for k in ks[:, None]], axis=2)
@@ -122,7 +122,7 @@ class ClassVoter(Voter):
         last_clear = np.maximum.accumulate((leaders.sum(axis=0) == 1) * steps, axis=1)
         return np.asarray(leaders[:, places, last_clear[places, ks - 1]])
 
-    def settle(self, found: Neighbours, ks: Ints, votes: Floats) -> Outcome:
+    def settle(self, found: Neighbours, ks: Ints, votes: Floats) -> Decision:
         leaders = self.leaders(found, votes)
         winners = _first(leaders)  # the label that sorts first
         queries, columns = np.divmod(
@@ -134,9 +134,9 @@ class ClassVoter(Voter):
         elif len(queries) and self.ties != "first":
             tied = self._at_smaller_k(found, queries, ks[columns]) if self.ties == "smaller-k" else leaders
             winners[queries, columns] = _first(self._nearest(found, queries, tied))
-        return Outcome(winners, (queries, columns), leaders)
+        return Decision(winners, (queries, columns), leaders)
 
-    def outcome(self, found: Neighbours, ks: Ints) -> Outcome:
+    def outcome(self, found: Neighbours, ks: Ints) -> Decision:
         classes = len(self.class_sizes)
         if found.held or classes <= (16 if len(ks) > 1 else 4 * found.targets.shape[1]):
             return self.settle(found, ks, self.tally(found, ks))
@@ -172,7 +172,7 @@ def hold(held: Held | None, targets: Array, rows: Array, classes: int) -> Held:
     votes = class_totals(targets, rows, classes) if classes else _mean(targets, rows.astype(float))[None]
     if not held:
         return Held(count, votes)
-    return Held(held.rows + count, held.votes + votes if classes else _with_held(votes[0], count, held)[None])
+    return Held(held.rows + count, held.summary + votes if classes else _with_held(votes[0], count, held)[None])
 
 
 def _mean(values: Floats, weights: Floats) -> Floats:
@@ -184,7 +184,7 @@ def _mean(values: Floats, weights: Floats) -> Floats:
 
 def _with_held(means: Floats, rows: Ints | int, held: Held) -> Floats:
     """The `means` of that many rows, once the held ones join them."""
-    return np.asarray(means + (held.votes[0] - means) * (held.rows / np.maximum(held.rows + rows, 1)))
+    return np.asarray(means + (held.summary[0] - means) * (held.rows / np.maximum(held.rows + rows, 1)))
 
 
 def _class_cells(targets: Ints, amounts: Floats) -> tuple[Ints, Floats]:

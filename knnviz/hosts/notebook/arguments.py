@@ -12,6 +12,7 @@ from knnviz.columns import Column
 from knnviz.core import inputs
 from knnviz.core.encoding import UNRANKED, UNSEEN, Feature, Schema
 from knnviz.core.engine import Examples
+from knnviz.core.inputs import as_tuple
 from knnviz.core.metrics import Settings, check_k
 from knnviz.core.model import KNN, KNNClassifier, KNNRegressor, require_knn
 from knnviz.errors import InputError
@@ -37,7 +38,7 @@ def open_session(X: Any, y: Any, settings: Mapping[str, Any]) -> Session:
     if unknown := [name for name in settings if name not in known]:
         raise InputError(f"There is no setting {quoted(unknown[0])} here; choose from {listed(known, len(known))}.")
     given = {name: value for name, value in settings.items() if value is not None or name in _OF_THE_MODEL}
-    given |= {name: _as_list(given[name]) for name in ("features", "axes") if name in given}
+    given |= {name: as_tuple(given[name]) for name in ("features", "axes") if name in given}
     read = Overrides.typed(**{name: given.get(name) for name in overrides})
     if y is not None and (is_read or isinstance(X, Dataset | KNN)):
         raise InputError("y goes with an array or a DataFrame. A name, a path, a dataset or a model brings its own.")
@@ -67,10 +68,6 @@ def fitted(shown: Resolved) -> KNN:
 def _is_model(X: Any) -> bool:
     """Of any library."""
     return callable(getattr(X, "fit", None))
-
-
-def _as_list(features: Any) -> list[Any]:
-    return list(features) if np.iterable(features) and not isinstance(features, str) else [features]
 
 
 def _model_keys(given: Mapping[str, Any]) -> dict[str, str]:

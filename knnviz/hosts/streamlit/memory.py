@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,15 +32,24 @@ def budget() -> float:
     return _SHARE * min(limits)
 
 
-def release_later(seconds: float = _SETTLING, holding: object = None) -> None:
-    """Give freed memory back to the system in a while. Until then, `holding` stays alive."""
-    if holding is not None or _pending.acquire(blocking=False):
-        timer = threading.Timer(seconds, _release if holding is None else lambda _: release_later(), [holding])
-        timer.daemon = True
-        timer.start()
+def keep(thing: object, seconds: float) -> None:
+    """Hold on to it for that long."""
+    _later(seconds, lambda _: release_later(), thing)
 
 
-def _release(_nothing: object) -> None:
+def release_later() -> None:
+    """Give freed memory back to the system in a while."""
+    if _pending.acquire(blocking=False):
+        _later(_SETTLING, _release)
+
+
+def _later(seconds: float, work: Callable[..., None], *arguments: object) -> None:
+    timer = threading.Timer(seconds, work, arguments)
+    timer.daemon = True
+    timer.start()
+
+
+def _release() -> None:
     _pending.release()
     gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):

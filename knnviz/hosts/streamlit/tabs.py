@@ -30,7 +30,7 @@ class Tab:
         """For a widget. The new picture is pushed ahead of the script's rerun, which would only slow it down."""
         self.explorer.act(action)
         self.explorer.jobs.tell()
-        if self.sockets:
+        if self.sockets and self.explorer.session.sizes:  # the page has a plot
             deadline = time.monotonic() + _HEAD_START
             while self.explorer.owes_picture and time.monotonic() < deadline:
                 time.sleep(0.004)
@@ -48,7 +48,7 @@ def _see_off(tab: Tab) -> None:
 def _let_go(explorer: Explorer) -> None:
     explorer.close()
     if (file := explorer.session.files.get(UPLOAD)) and not storage.packed(file, UPLOAD):
-        memory.release_later(GRACE, file)
+        memory.keep(file, GRACE)
     memory.release_later()
 
 

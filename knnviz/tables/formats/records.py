@@ -17,6 +17,7 @@ from knnviz.tables.spelling import is_word
 
 _JSON = re.compile(r'\s*(?:\[?\s*\{\s*"|\[\s*\[)')
 _LIBSVM_ROW = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?(?:\s+(?:\d+|qid):[-+]?[\d.]+(?:[eE][-+]?\d+)?)*"
+_DEEPEST = 100
 _NO_RECORDS = 'The JSON holds no table. Save it as a list of records, such as [{"x": 1, "kind": "a"}, …].'
 
 
@@ -24,6 +25,9 @@ def read_json(text: str, findings: Findings) -> Table | None:
     """Records, in a list or one to a line; or rows or columns as lists. A row's line is its place in the list."""
     if not _JSON.match(text[:1000]):
         return None
+    # Under Pyodide, deep recursion stops Python instead of raising. Brackets within strings do not count.
+    if _depth(text) > _DEEPEST and _depth(re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"', "", text)) > _DEEPEST:
+        raise InputError(_NO_RECORDS)
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)  # numbers stay as written
     documents, at, space = [], 0, re.compile(r"[\s,]*")
     try:
@@ -33,11 +37,16 @@ def read_json(text: str, findings: Findings) -> Table | None:
         names, rows = _json_rows(documents[0] if len(documents) == 1 else documents)
     except json.JSONDecodeError as error:
         raise InputError(f"The JSON is broken on line {error.lineno}: {error.msg}. Correct it.") from None
-    except RecursionError:
-        raise InputError(_NO_RECORDS) from None
     columns = columns_of([[_json_text(value) for value in row] for row in rows], len(rows[0]))
     reading = Reading("JSON", header=names is not None)
     return to_table(columns, names, np.arange(len(rows)) + 1, reading, findings)
+
+
+def _depth(text: str) -> int:
+    """Of the most deeply nested bracket."""
+    others = bytes(set(range(256)) - set(b"[]{}"))
+    steps = text.encode(errors="replace").translate(bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff"), others)
+    return int(np.frombuffer(steps, np.int8).cumsum(dtype=np.int32).max(initial=0))
 
 
 def _json_rows(data: Any) -> tuple[list[str] | None, list[list[Any]]]:

@@ -94,9 +94,9 @@ def guess_target(
 
     is_sure = assumed is None and _is_sure(best, clues, fields)
     if best.is_whole and is_class_like(best) and assumed is None:
-        twins = (other for other in fields if other.kind == "category" and is_one_to_one(other, best))
-        if twin := next((twin for twin in twins if set(twin.words) & set(best.words)), None):
-            best, reason = twin, f"it spells out the classes that {quoted(best.name)} numbers"
+        codings = (other for other in fields if other.kind == "category" and is_one_to_one(other, best))
+        if spelt_out := next((other for other in codings if set(other.words) & set(best.words)), None):
+            best, reason = spelt_out, f"it spells out the classes that {quoted(best.name)} numbers"
     names = list(dict.fromkeys(candidate.name for candidate in [best, *others]))[:_MOST_CHOICES]
     if not is_sure and len(names) > 1:
         findings.doubts.insert(0, Doubt.about("target", "Which column is to be predicted?", {n: n for n in names}))

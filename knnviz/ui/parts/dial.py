@@ -55,6 +55,6 @@ def dial(out: Rendering, with_ribbon: bool) -> Dial:
     stops, cells = k_stops(len(shown.model)), None
     if with_ribbon and len(shown.rows) <= FEW_ROWS:
         cells = ribbon(shown, stops)
-    elif with_ribbon and not out.session.grip:
+    elif with_ribbon and not out.session.pointer.grip:
         cells = out.jobs.ask((*shown.model.key, shown.query.tobytes(), "ribbon"), lambda _: ribbon(shown, stops)).value
     return Dial(shown.k, stops, cells)

@@ -70,10 +70,11 @@ def draw_picture(out: Rendering, phase: Phase) -> None:
         draw_points(
             out, window, [*legend(picture, scene.shade, scene.mistakes), *(each.entry for each in guides.values())]
         )
-        if "regions" in made and session.gesture == "pen":  # each move lays a new plane, so they wait for the last
+        gesture = session.pointer.gesture
+        if "regions" in made and gesture == "pen":  # each move lays a new plane, so they wait for the last
             out.layers["main.regions"] = None
         elif "regions" in made:
-            draw_regions(out, "main", shown, window, shown.k, stops_beside(shown) if session.gesture == "dial" else ())
+            draw_regions(out, "main", shown, window, shown.k, stops_beside(shown) if gesture == "dial" else ())
         for name, guide in guides.items():
             out.draw_slowly("main", name, (*shown.plane_key, window.key, shown.k), partial(guide.make, shown, window))
         for name in made.keys() - {"points", "regions"}:
@@ -82,7 +83,7 @@ def draw_picture(out: Rendering, phase: Phase) -> None:
 
 def around_the_picture(out: Rendering, phase: Phase, scored: bool = True) -> dict[str, Any]:
     """What the templates of the plot, the k slider and the answer need."""
-    shown, hover = out.session.shown, out.session.hover
+    shown, hover = out.session.shown, out.session.pointer.hover
     answer = Answer(shown)
     return {
         "shown": shown,

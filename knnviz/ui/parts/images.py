@@ -88,7 +88,8 @@ def _pen(session: Session, strokes: list[list[list[float]]], is_moving: bool = F
         raise InputError("The drawing is too long. Clear it, and start again.")
     paths = [np.clip(np.nan_to_num(np.array(stroke, float).reshape(-1, 2)), 0, 1) for stroke in strokes if stroke]
     session.change(q=shown.cells_of(images.with_pixels(shown.query, images.hand.written(paths))))
-    session.gesture = "pen" if is_moving else None
+    if is_moving:
+        session.pointer.gesture = "pen"
 
 
 def _shift(session: Session, step: list[int]) -> None:

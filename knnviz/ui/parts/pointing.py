@@ -49,16 +49,15 @@ def place(session: Session, x: float, y: float) -> None:
 
 def _move(session: Session, query: Floats) -> None:
     session.change(q=session.shown.cells_of(query))
-    session.gesture = None
 
 
 def press(session: Session, x: float, y: float) -> None:
-    session.grip = "query" if len(session.shown.rows) > FEW_ROWS else None  # the ribbon waits for the release
+    session.pointer.grip = "query" if len(session.shown.rows) > FEW_ROWS else None  # the ribbon waits for the release
     place(session, x, y)
 
 
 def release(session: Session) -> None:
-    session.grip = None
+    session.pointer.grip = None
 
 
 def nudge(session: Session, step: list[int], far: bool) -> None:
@@ -92,7 +91,7 @@ def zoom_to_neighbours(session: Session) -> None:
 
 
 def hover(session: Session, at: list[float] | None) -> None:
-    session.hover = (float(at[0]), float(at[1])) if at else None
+    session.pointer.hover = (float(at[0]), float(at[1])) if at else None
 
 
 ACTIONS: Actions = {

@@ -19,7 +19,7 @@ _P_STOPS = (*(n / 20 for n in range(5, 60)), *(n / 4 for n in range(12, 24)), 6,
 
 def _window(session: Session) -> Window:
     """It stays still during a drag."""
-    size, pair = session.size("pair"), session.grip[1] if session.grip else session.shown.scene.pair
+    size, pair = session.size("pair"), session.pointer.grip[1] if session.pointer.grip else session.shown.scene.pair
     return Window(fit_view(rulers.extent(pair), size, np.ones(2)), size)
 
 
@@ -46,14 +46,14 @@ def draw(out: Rendering) -> dict[str, Any]:
 
 def _press(session: Session, x: float, y: float) -> None:
     pair = session.shown.scene.pair
-    session.grip = int(np.hypot(*(np.reshape(pair, (2, 2)) - (x, y)).T).argmin()), pair
+    session.pointer.grip = int(np.hypot(*(np.reshape(pair, (2, 2)) - (x, y)).T).argmin()), pair
     _drag(session, x, y)
 
 
 def _drag(session: Session, x: float, y: float) -> None:
-    if session.grip:
+    if session.pointer.grip:
         low, high = _window(session).view.T
-        _put(session, session.grip[0], np.clip(np.rint([x, y]), np.ceil(low + 0.3), np.floor(high - 0.3)))
+        _put(session, session.pointer.grip[0], np.clip(np.rint([x, y]), np.ceil(low + 0.3), np.floor(high - 0.3)))
 
 
 def _arrow(session: Session, step: list[int], far: bool) -> None:

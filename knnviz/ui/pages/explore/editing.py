@@ -61,7 +61,7 @@ def press(session: Session, x: float, y: float, grasp: float = _GRASP) -> None:
     if gaps[row] > grasp:
         return None
     if tool == "move":
-        session.grip = (row, shown.scene.edits)
+        session.pointer.grip = (row, shown.scene.edits)
         return None
     if tool == "delete" and len(gaps) == 1 and shown.scene.data != BLANK:
         raise InputError("The last point has to stay. Pick the blank canvas to start from nothing.")
@@ -70,8 +70,8 @@ def press(session: Session, x: float, y: float, grasp: float = _GRASP) -> None:
 
 def drag(session: Session, x: float, y: float) -> None:
     """A whole drag is one edit."""
-    if session.grip:
-        row, before = session.grip
+    if session.pointer.grip:
+        row, before = session.pointer.grip
         _commit(session, (*before, Edit(row, _cells(session, x, y, list(session.shown.scene.axes)))))
 
 

@@ -16,30 +16,14 @@ from knnviz.text.numbers import spell
 _MOST_CELLS = 200_000
 _MOST_LINES = 20  # a longer table takes one line
 
-# metric -> distances, from the gaps or from the rows themselves
-_FROM_GAPS = {
-    "euclidean": "np.sqrt((gaps**2).sum(axis=1))",
-    "manhattan": "gaps.sum(axis=1)",
-    "chebyshev": "gaps.max(axis=1)",
-    "minkowski": "(gaps**{p}).sum(axis=1) ** (1 / {p})",
-}
+# Lengths from the gaps, by p
+_NAMED_LENGTHS = {2: "np.sqrt((gaps**2).sum(axis=1))", 1: "gaps.sum(axis=1)", np.inf: "gaps.max(axis=1)"}
+_LENGTH = "(gaps**{p}).sum(axis=1) ** (1 / {p})"
 _HIGH_POWER = "(top := gaps.max(axis=1) + 1e-300) * ((gaps / top[:, None]) ** {p}).sum(axis=1) ** (1 / {p})"
-_FROM_ROWS = {
-    "hamming": ["distances = (X != query).sum(axis=1)"],
-    "dot": ["distances = -(X @ query)  # the largest product comes first"],
-    "cosine": [
-        "lengths = np.linalg.norm(X, axis=1) * np.linalg.norm(query)",
-        "distances = 1 - X @ query / lengths",
-    ],
-    "mahalanobis": [
-        "inverse = np.linalg.pinv(np.atleast_2d(np.cov(X.T)), 1e-12)",
-        "distances = np.sqrt(np.abs(((X - query) @ inverse * (X - query)).sum(axis=1)))",
-    ],
-}
 
 
 def numpy_obstacle(shown: Resolved) -> str | None:
-    if shown.scene.metric not in _FROM_GAPS | _FROM_ROWS:
+    if not (shown.scene.metric_entry.is_lp or shown.scene.metric_entry.numpy):
         return "This metric has no short formula"
     if shown.rows.cells > _MOST_CELLS:
         return f"The script holds the table, so it takes {_MOST_CELLS:,} values at most"
@@ -99,15 +83,16 @@ def _prepare(shown: Resolved) -> list[str]:
 
 
 def _measure(shown: Resolved) -> list[str]:
-    scene, engine = shown.scene, shown.model.engine
-    if scene.metric in _FROM_GAPS:
+    metric, engine = shown.scene.metric_entry, shown.model.engine
+    if not metric.numpy:
         lines = ["gaps = np.abs(X - query)"]
         if categories := np.flatnonzero(engine.examples.schema.categorical).tolist():
             lines += [f"categories = {categories}", "gaps[:, categories] = gaps[:, categories] > 0  # differ by 0 or 1"]
-        formula = _HIGH_POWER if scene.settings.p > 10 else _FROM_GAPS[scene.metric]  # which would overflow
-        return [*lines, f"distances = {formula.format(p=spell(scene.p))}"]
-    lines = list(_FROM_ROWS[scene.metric])
-    if scene.metric == "cosine":
+        p = engine.space.norm.p
+        formula = _NAMED_LENGTHS.get(p, _HIGH_POWER if p > 10 else _LENGTH)  # where the plain one would overflow
+        return [*lines, f"distances = {formula.format(p=spell(p))}"]
+    lines = metric.numpy.splitlines()
+    if engine.space.origin is not None and not metric.is_similarity:
         directions = engine.space.embed_queries(np.vstack([engine.examples.rows, shown.query]))
         if not directions.any(axis=1).all():
             lines.insert(1, "lengths[lengths <= 1e-12 * max(lengths.max(), 1)] = np.inf  # the origin is at 1 from all")
