@@ -1,5 +1,7 @@
 """Decision regions as an image: one prediction of the real model for each pixel."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from knnviz.core.arrays import Array, Bools, Floats
@@ -45,7 +47,7 @@ def region_marks(
         stripes = tied & _stripes(tied.shape, window.size[0] / len(x))
         values = np.where(stripes, grey, values)
     has_area = has_ties and (tied[1:, 1:] & tied[1:, :-1] & tied[:-1, 1:] & tied[:-1, :-1]).any()  # not a mere line
-    key = _key(window) if has_area and window.size[0] >= _KEYED else []
+    key = _key(picture, window) if has_area and window.size[0] >= _KEYED else []
     if shade:
         coarse = paint_margins(picture.plane, x[::2], y[::2], k, progress)
         leads = coarse.repeat(2, axis=0).repeat(2, axis=1)[: len(y), : len(x)]
@@ -72,17 +74,23 @@ def _stripes(shape: tuple[int, ...], cell: float) -> Bools:
     return np.tile(tile, (shape[0] // gap + 1, shape[1] // gap + 1))[: shape[0], : shape[1]]
 
 
-def _key(window: Window) -> list[Mark]:
-    """The hatching's legend entry. It lies in the picture, as only the finished regions know whether it is needed."""
-    top = np.array([window.view[0].mean(), window.view[1, 1]])
+def _key(picture: Picture, window: Window) -> list[Mark]:
+    """The hatching's legend entry. It lies in the picture, as only the finished regions know whether it is needed.
 
-    def at(*pixels: tuple[float, float]) -> Floats:
-        return np.asarray(top + np.array(pixels) * window.pixel)
+    It takes the place along the top or the bottom where it covers the fewest rows.
+    """
+    (width, height), origin, half = window.size, window.view[:, 0], np.array([52, 11])
+    places = np.array([(x, y) for x in (width / 2, 56, width - 56) for y in (height - 15, 15)])
+    rows = (picture.positions(slice(None, None, len(picture.examples) // 2000 + 1)) - origin) / window.pixel
+    middle = places[(np.abs(rows - places[:, None]) < half + 6).all(axis=2).sum(axis=1).argmin()]
+
+    def at(*pixels: Sequence[float]) -> Floats:
+        return np.asarray(origin + (middle + np.array(pixels)) * window.pixel)
 
     return [
-        Lines([at((-52, -4), (52, -4), (52, -26), (-52, -26), (-52, -4))], "paper", 1, fill=0.92),
-        Lines([at((left, -20), (left + 10, -10)) for left in (-46, -40, -34)], NO_ANSWER.colour),
-        Labels(at((-18, -15)), ["tied vote"], align="left", size=14),
+        Lines([at(*half * [(-1, 1), (1, 1), (1, -1), (-1, -1), (-1, 1)])], "paper", 1, fill=0.92),
+        Lines([at((left, -5), (left + 10, 5)) for left in (-46, -40, -34)], NO_ANSWER.colour),
+        Labels(at((-18, 0)), ["tied vote"], align="left", size=14),
     ]
 
 

@@ -26,7 +26,7 @@ from knnviz.ui.rendering import Rendering, to_json
 from knnviz.ui.session import Notice, Pointer, Session
 
 _LARGEST_PLOT = 8_000  # pixels
-_PASSIVE = {"hover", "release", "reach"}  # actions that leave the notices and the gesture standing
+_PASSIVE = {"hover", "release", "reach", "lift"}  # actions that leave the notices and the gesture standing
 # Seconds. The k slider must not outrun its pictures, or none is ever finished. The pen's answer waits for nothing.
 _PATIENCE: dict[str | None, float] = {"dial": 0.15, "pen": 0}
 
@@ -70,7 +70,7 @@ class Explorer:
             if self._early is not None:
                 self._early.append(action)
             session, fields = self.session, dict(action)
-            if fields.pop("within", session.place) != session.place:  # a sweep's step, overtaken by another dataset
+            if fields.pop("within", session.subject) != session.subject:  # it was meant for a picture that has gone
                 return
             name, control, standing = fields.pop("do"), fields.pop("from", ""), session.notices
             session.notices = list(standing) if name in _PASSIVE else []
@@ -170,6 +170,7 @@ class Explorer:
             "answers": self._last_id,
             "page": session.page,
             "place": session.place,
+            "subject": session.subject,
             "afresh": not self._sent,
             "busy": bool(self.jobs.awaited),
             "gripping": session.pointer.grip is not None,

@@ -127,6 +127,12 @@ class Session:
         return self.awaited["data"] if self.awaited else self.own.scene.data
 
     @property
+    def subject(self) -> str:
+        """What the positions on the plot stand for."""
+        scene = self.own.scene
+        return self.place if self.page == "lessons" else f"{self.place} {scene.axes} {scene.units}"
+
+    @property
     def second(self) -> SecondTable | None:
         table = self.second_table
         return table if table and table.data == self.shown.scene.data else None

@@ -27,6 +27,7 @@ class App:
         page.on("websocket", lambda socket: self.requests.append(socket.url.replace("ws", "http", 1)))
         self.sidebar = page.locator("[data-testid=stSidebar], [data-testid=knn-sidebar]")
         self.refusal = page.locator("[class*=st-key-refusal-], [data-testid=knn-refusal]")
+        self.plot = page.locator("[data-plot=main]")
         self.main = page.locator("[data-testid=stMain], .knn-shell > main")
         self.result, self.score, self.notice = (
             page.get_by_test_id(f"knn-{name}") for name in ("result", "score", "notice")

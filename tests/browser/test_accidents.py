@@ -144,3 +144,25 @@ def test_the_plot_draws_without_the_canvas_reset_that_older_safari_lacks(new_app
     old.page.add_init_script("delete CanvasRenderingContext2D.prototype.reset")
     old.open("?data=toy").click_at(0.5, 0.5)
     assert np.array_equal(old.picture(), new.open("?data=toy&q=" + old.link["q"]).picture())
+
+
+def test_the_plot_follows_a_change_of_theme_at_once(app):
+    ink = "({plot}) => plot.stage.theme.ink"
+    light = app.open().plot.evaluate(ink)
+    app.page.emulate_media(color_scheme="dark")
+    app.page.wait_for_function(f"(element) => ({ink})(element) !== {light!r}", arg=app.plot.element_handle())
+    assert app.plot.evaluate(ink) == "#eceef5"
+
+
+@pytest.mark.parametrize("gap", [150, 300, 450])
+def test_two_backs_return_two_datasets_and_forward_still_works(app, gap):
+    app.open().choose("Dataset", "Wine")
+    app.choose("Dataset", "Palmer Penguins")
+    for pause in (gap, 1500):
+        app.page.evaluate("history.back()")
+        app.page.wait_for_timeout(pause)
+    assert app.link["data"] == "iris"
+    for data in ("wine", "penguins"):
+        app.page.go_forward()
+        app.page.wait_for_timeout(700)
+        assert app.link["data"] == data

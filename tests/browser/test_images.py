@@ -125,3 +125,15 @@ def test_nothing_serious_for_axe_and_nothing_too_wide(new_app, options):
         found = Axe().run(app.open(link).page, context=".knn").response["violations"]
         assert not [each["id"] for each in found if each["impact"] in ("serious", "critical")]
         assert app.page.locator(".knn").evaluate("root => root.scrollWidth <= root.clientWidth + 1")
+
+
+def test_the_pad_outlives_a_stroke_that_the_presenter_view_interrupts(app):
+    trace(app.open("?data=digits"), on_pad(app, 2)[0])
+    app.page.keyboard.press("f")
+    app.settle().page.mouse.up()
+    app.settle().page.keyboard.press("f")
+    app.settle().press("Clear")
+    trace(app, on_pad(app, 0)[0])
+    app.page.mouse.up()
+    reads(app, 0)
+    assert app.plot.evaluate("({plot}) => plot.layers.regions.length && !plot.stale.has('regions')")

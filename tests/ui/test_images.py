@@ -201,7 +201,7 @@ def test_the_regions_wait_until_the_pen_is_lifted_and_the_answer_does_not():
     tab, strokes = Tab("data=digits"), [stroke.tolist() for stroke in drawn(DIGITS[2][0], 0.6, 0.2, 0.2)]
     tab.send({"do": "pen", "strokes": strokes, "is_moving": True})
     assert tab.shown.explanation.prediction == 2 and tab.parts["main.regions"] is None and not tab.reply["busy"]
-    assert tab.do("pen", strokes=strokes).parts["main.regions"]
+    assert tab.do("lift").parts["main.regions"]
 
 
 def test_a_pen_that_is_never_lifted_holds_back_no_later_picture():

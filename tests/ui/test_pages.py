@@ -227,3 +227,11 @@ def test_a_new_metric_needs_only_its_entry(page, monkeypatch):
     assert "(gaps**4)" in tab.download(what="numpy")
     assert not tab.go(page).explorer.session.notices and tab.explorer.session.own.scene.metric == "trial"
     assert "could not work this out" not in tab.parts["html"]
+
+
+@pytest.mark.parametrize("keys", [{"data": "penguins"}, {"axes": "sepal width,sepal length"}])
+def test_a_click_that_was_aimed_at_an_earlier_picture_is_ignored(keys):
+    tab = Tab("data=iris")
+    aimed_at, query = tab.reply["subject"], tab.set(**keys).shown.query
+    assert np.array_equal(tab.do("press", x=6.3, y=3.1, within=aimed_at).shown.query, query)
+    assert not np.array_equal(tab.do("press", x=6.3, y=3.1, within=tab.reply["subject"]).shown.query, query)

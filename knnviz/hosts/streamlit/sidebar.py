@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
 
 import streamlit as st
@@ -12,6 +12,8 @@ from knnviz.hosts.streamlit import memory
 from knnviz.hosts.streamlit.tabs import this_tab
 from knnviz.ui.controls import Control, controls
 from knnviz.ui.explorer import Explorer
+
+_NUMBERS = count()
 
 
 def show(explorer: Explorer) -> str:
@@ -32,11 +34,31 @@ def show(explorer: Explorer) -> str:
                     (st if len(columns) > 1 else columns[0]).container(key=f"refusal-{control.key}").text(
                         control.refusal
                     )
+    st.session_state.pop("reported", None)
     return version
 
 
-def _report(key: str, control_id: str) -> None:
-    this_tab().act({"do": "control", "from": control_id, "key": key, "value": st.session_state[control_id]})
+def _report(key: str, control_id: str, widget: str) -> None:
+    state = st.session_state
+    if widget == state.widgets[control_id]:  # or else it has been replaced, and its value is an old one
+        state.reported = widget
+        this_tab().act({"do": "control", "from": control_id, "key": key, "value": state[widget]})
+
+
+def _mirrored(control: Control) -> str:
+    """The key of a widget that has the control's value.
+
+    One that was changed from elsewhere is made anew. Or else a rerun that the browser had asked for before it heard of
+    the change would bring the old value, which looks like a choice.
+    """
+    state, value = st.session_state, list(control.value) if control.kind == "several" else control.value
+    widgets = state.setdefault("widgets", {})
+    key = widgets.get(control.id)
+    if key is None or key not in state or (state[key] != value and key != state.get("reported")):
+        key = widgets[control.id] = f"{control.id}-{next(_NUMBERS)}"
+    if key not in state or state[key] != value:  # or else it would undo what the visitor is doing to it just now
+        state[key] = value
+    return str(key)
 
 
 def _literal(text: str) -> str:
@@ -52,10 +74,10 @@ def _widget(control: Control) -> None:
     if control.kind == "file":
         _uploader(control)
         return
-    st.session_state[control.id] = list(control.value) if control.kind == "several" else control.value
+    key = _mirrored(control)
     bound: dict[str, Any] = {
-        "key": control.id,
-        "on_change": partial(_report, control.key, control.id),
+        "key": key,
+        "on_change": partial(_report, control.key, control.id, key),
         "disabled": control.disabled,
     }
     listed: dict[str, Any] = {"options": list(titles), "format_func": titles.__getitem__}

@@ -92,6 +92,10 @@ def _pen(session: Session, strokes: list[list[list[float]]], is_moving: bool = F
         session.pointer.gesture = "pen"
 
 
+def _lift(session: Session) -> None:
+    session.pointer.gesture = None
+
+
 def _shift(session: Session, step: list[int]) -> None:
     right, down = np.clip(np.add(session.shown.scene.shift, step), -MOST_SHIFT, MOST_SHIFT).tolist()
     session.change(shift=(int(right), int(down)))
@@ -103,4 +107,4 @@ def _another(session: Session) -> None:
     session.change(row=0 if row is None else (row + (7919 if rows % 7919 else 1)) % rows)
 
 
-ACTIONS: Actions = {"pen": _pen, "shift": _shift, "another": _another}
+ACTIONS: Actions = {"pen": _pen, "lift": _lift, "shift": _shift, "another": _another}

@@ -29,6 +29,11 @@ export class LiveStage extends Stage {
     followPresenter(this, host.keyboard ?? document);
   }
 
+  // For an action that is void once the dataset or the axes have changed.
+  sendWithin(action) {
+    this.send(action.do === "release" ? action : { ...action, within: this.subject });
+  }
+
   describe() {
     const sizes = [...this.plots].map(([name, { box }]) => [name, [box.width, box.height]]);
     return { page: this.page, sizes: Object.fromEntries(sizes), scale: this.isPresenting ? this.scale : null };
@@ -68,7 +73,7 @@ export class LiveStage extends Stage {
     if (news.page !== this.page) return;
     if (news.afresh) this.forget();
     if (news.place !== this.place) this.play(false);
-    Object.assign(this, { link: link ?? this.link, place: news.place });
+    Object.assign(this, { link: link ?? this.link, place: news.place, subject: news.subject });
     if (!this.wire.isSending("back")) this.address.follow(this.link, this.place);
     this.host.shell?.show(shell);
     if (answered.includes("upload") || answered.includes("paste")) this.root.querySelector("#notices")?.scrollIntoView({ block: "end" });
@@ -103,7 +108,7 @@ export class LiveStage extends Stage {
   }
 
   adopt(plot) {
-    followGestures(plot, this.send, (position) => {
+    followGestures(plot, (action) => this.sendWithin(action), (position) => {
       if (`${position}` === `${this.hovered ?? null}`) return;
       this.hovered = position;
       if (position) {
@@ -137,6 +142,6 @@ export class LiveStage extends Stage {
     this.playTimer = null;
     if (!this.playing || !slider || (stop === undefined && slider.value === slider.max)) return this.play(false);
     slider.value = stop ?? Number(slider.value) + 1;
-    reportControl(slider, (action) => this.send({ ...action, within: this.place }));
+    reportControl(slider, (action) => this.sendWithin(action));
   }
 }

@@ -29,10 +29,11 @@ export class Pen {
       this.lower();
     });
     on("pointermove", (event) => event.pointerId === this.pointer && this.moveTo(this.placeOf(event)));
-    on("lostpointercapture", () => {
+    document.addEventListener("lostpointercapture", ({ pointerId }) => { // the document hears of it even if the pad has gone
+      if (pointerId !== this.pointer) return;
       Object.assign(this, { pointer: null, isDown: false });
-      this.report();
-    });
+      send({ do: "lift" });
+    }, true);
     on("keydown", (event) => this.press(event));
     on("keyup", (event) => this.held.delete(event.key));
     root.addEventListener("click", ({ target }) => target.closest("[data-wipe]") && this.wipe());

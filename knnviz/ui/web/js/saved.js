@@ -12,5 +12,4 @@ savedStage.root.addEventListener("click", ({ target }) => {
   const cell = target.closest(".ribbon > *");
   if (cell) showStop([...cell.parentElement.children].indexOf(cell));
 });
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => savedStage.readTheme());
 showStop(saved.first);

@@ -12,7 +12,6 @@ export class Shell {
     this.element.appendChild(document.createElement("main")).append(stage.root);
     followControls(stage, this.chrome);
     new ResizeObserver(() => this.fold()).observe(this.element);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => stage.readTheme());
     stage.readTheme();
   }
 

@@ -10,6 +10,7 @@ export class Stage {
     this.readTheme();
     root.addEventListener("pointerover", (event) => this.highlight(event.target));
     root.addEventListener("focusin", (event) => this.highlight(event.target));
+    root.addEventListener("transitionend", ({ target }) => target === root && this.readTheme());
     document.fonts.ready.then(() => this.readTheme());
   }
 
