@@ -105,8 +105,7 @@ def validate(
                 predictions[:, here] = engine.predict(rows, possible, report).T
         report(1.0)
 
-    slow = (settings.definition.p or settings.p) != 2  # no matrix product serves these
-    work = len(tested) // len(used) * examples.rows.size * (8 if slow else 1)
+    work = len(tested) // len(used) * examples.rows.size
     if len(used) >= CORES and work > 10**6 and examples.rows.size < 2**22:  # small folds hold the GIL; huge, memory
         parallel_map(test, range(len(used)))
     else:

@@ -15,7 +15,7 @@ import numpy as np
 from knnviz.core.arrays import Array, Floats, Ints
 from knnviz.core.fast.arrays import lengthwise, pick, smallest, take_rows
 from knnviz.core.fast.lower_bounds import LowerBound, lower_bound
-from knnviz.core.fast.threads import BLOCK_CELLS, checkpoint
+from knnviz.core.fast.threads import BLOCK_CELLS, CORES, checkpoint
 from knnviz.core.norms import Norm, lp_length, shortest_safe
 
 
@@ -55,13 +55,14 @@ def best_algorithm(points: Floats, norm: Norm, queries: int, k: int) -> Callable
         break_even = (128 if p == 2 else 8) * (2 if p >= 2 else 3) ** coordinates
     uses = queries if queries > 1 else 2000  # one query is a click, and more will follow
     times: dict[Callable[[Floats, Norm], Algorithm], float] = {}
-    times[BruteForce] = uses * (rows * (0.0004 if p == 2 else 0.0005 + 0.0002 * coordinates) + 0.025 * k)
+    times[BruteForce] = uses * (0.15 + rows * (0.00035 if p == 2 else 0.0003 + 0.00015 * coordinates) + 0.03 * k)
     if p >= 1 and coordinates <= 4 and queries > 1:
-        each = 0.016 * rows**0.5 * 1.45 ** (coordinates - 2) + 0.012 * k * 2 ** (coordinates - 2)
+        each = 0.018 * rows**0.5 * 1.5 ** (coordinates - 2) + 0.02 * k * 2 ** (coordinates - 2)
         times[Leaves] = 300 + 0.1 * rows + uses * each
     if rows > break_even:
         nodes, to_import = (1.55 if p >= 2 else 1.85) ** coordinates, 250_000 * ("scipy.spatial" not in sys.modules)
-        times[KDTree] = to_import + 0.11 * rows + uses * (0.24 * nodes + 0.06 * k * nodes**0.5)
+        each = (0.24 * nodes + 0.053 * k * nodes**0.5) / min(CORES, 2)  # only the tree gains much from threads
+        times[KDTree] = to_import + 0.11 * rows + uses * each
     return next(kind for kind in sorted(times, key=times.__getitem__) if kind is not KDTree or scipy_tree())
 
 

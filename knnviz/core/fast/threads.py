@@ -18,9 +18,6 @@ Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 BLOCK_CELLS = 2**18  # of an array that is worked on at once; with smaller ones, threads queue for the GIL
 
-# glibc returns freed arrays to the system, to fault their pages in again, until it has once freed a larger one.
-np.empty(17 * 2**20, np.uint8)
-
 _errors: ContextVar[list[BaseException] | None] = ContextVar("errors", default=None)  # of the map that is running
 _report: ContextVar[Callable[[], object] | None] = ContextVar("report", default=None)
 _blas_lock, _blas_limit, _blas_users = threading.Lock(), ExitStack(), 0
@@ -28,6 +25,7 @@ _blas_lock, _blas_limit, _blas_users = threading.Lock(), ExitStack(), 0
 
 def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`work` on each item, in order. Nested calls stay on their thread, and an error stops every worker."""
+    _keep_freed_blocks()
     results: list[Any] = [None] * len(items)
     waiting = iter(list(enumerate(items)))
 
@@ -41,6 +39,15 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     else:
         _on_cores(serve, min(CORES, len(items)))
     return results
+
+
+@cache
+def _keep_freed_blocks() -> None:
+    """glibc returns freed arrays to the system, to fault their pages in again, until it has once freed a larger one.
+
+    Without this, a small batch takes twice as long. The array is never touched, so it takes no memory.
+    """
+    np.empty(17 * 2**20, np.uint8)
 
 
 def _on_cores(serve: Callable[[], None], cores: int) -> None:
