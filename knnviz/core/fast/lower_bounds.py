@@ -6,7 +6,7 @@ They are lowered by the most that their rounding can add, so a shortlist made fr
 import numpy as np
 
 from knnviz.core.arrays import Array, Floats
-from knnviz.core.fast.threads import BLOCK_CELLS, blocks, checkpoint, map_rows, parallel_map, row_blocks
+from knnviz.core.fast.threads import BLOCK_CELLS, CORES, blocks, checkpoint, map_rows, parallel_map, row_blocks
 from knnviz.core.norms import Norm, lp_length
 
 _CELLS = 2**21  # of one matrix, which should stay in the cache
@@ -65,7 +65,8 @@ class Product(LowerBound):
     def __init__(self, points: Floats, p: float, beside_categories: bool) -> None:
         super().__init__(points, p, beside_categories)
         rows, coordinates = points.shape
-        self.block = max(min(_CELLS // 2 // rows, 2**29 // points.size), min(32, 2**24 // rows), 1)
+        share = 1 if CORES > 1 else 2  # threads want few calls, and a lone one must pause often
+        self.block = max(min(_CELLS // rows, 2**30 // points.size) // share, min(32, 2**24 // rows), 1)
         self._discount = 1 - (coordinates + 8) * self._epsilon
         self._factors = map_rows(lambda part: self._factors_of(self.centred(part), 1, -2), points)
 
