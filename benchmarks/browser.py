@@ -145,8 +145,13 @@ class _Session:
         x, y = self.somewhere()
         self.page.mouse.move(x, y)
         self.page.wait_for_timeout(150)  # Plotly resolves a click from its throttled hover state
-        mouse = self.page.mouse
-        return self.timed(self.app.click_event, self.app.query, lambda: (mouse.down(), mouse.up()), may_miss=True)
+
+        def press() -> None:
+            self.page.mouse.down()
+            time.sleep(0.06)  # as briefly as a finger can
+            self.page.mouse.up()
+
+        return self.timed(self.app.click_event, self.app.query, press, may_miss=True)
 
     def clicks(self, count: int) -> float:
         self.click()

@@ -70,7 +70,7 @@ def _using(browser: Any, address: str, rows: int) -> Iterator[Result]:
     session, times = clock._Session(page, _APP), []
     session.settle()
     yield Result("Site: click to paint", f"{rows:,} rows", session.clicks(11), None)
-    for metric in ("manhattan", "chebyshev", "euclidean"):  # nothing of these is cached, or painted ahead
+    for metric in ("manhattan", "chebyshev", "euclidean") * 3:  # nothing of these is cached, or painted ahead
         page.get_by_role("spinbutton", name="Seed").press("ArrowUp")
         session.settle()
         box = page.get_by_role("combobox", name="Metric")

@@ -122,4 +122,5 @@ def _on_grid(plane: Plane, x: Floats, y: Floats, k: int, decide: Decide, progres
     (x, columns), (y, rows) = (np.unique(line, return_inverse=True) for line in (x, y * (len(plane.axes) - 1)))
     plane.engine.check(plane.queries(np.array([[x[0], y[0]], [x[-1], y[-1]]])[:, : len(plane.axes)]))
     with reporting(lambda: progress(0.0)):
-        return fill_grid(plane, x, y, k, decide, progress, winners).take(columns, axis=1)[rows]
+        values = fill_grid(plane, x, y, k, decide, progress, winners)
+    return values[rows] if np.array_equal(columns, np.arange(len(x))) else values.take(columns, axis=1)[rows]

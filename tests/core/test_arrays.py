@@ -17,9 +17,13 @@ def test_nothing_that_smallest_leaves_out_is_under_its_bound(columns, count, dty
 
 @pytest.mark.parametrize("rows", [1, 30, 3000])
 @pytest.mark.parametrize("width", [1, 7, 20])
-def test_the_kth_smallest_counts_copies(rows, width):
+@pytest.mark.parametrize("lowest", [0, -4])
+def test_the_kth_smallest_counts_copies(rows, width, lowest):
     rng = np.random.default_rng(1)
-    values, counts = np.asfortranarray(rng.integers(9, size=(rows, width)) / 3), rng.integers(3, size=(rows, width))
+    values, counts = (
+        np.asfortranarray(rng.integers(lowest, 9, size=(rows, width)) / 3),
+        rng.integers(3, size=(rows, width)),
+    )
     for k in range(1, width + 1):
         assert np.array_equal(kth_smallest(values, None, k), np.sort(values)[:, k - 1])
         padded = ([*np.sort(np.repeat(*pair)), *[np.inf] * k] for pair in zip(values[:30], counts, strict=False))

@@ -19,7 +19,7 @@ def test_a_message_during_a_job_is_answered_and_its_picture_overtakes_the_score(
         monkeypatch.setattr(f"knnviz.hosts.site.tab.{wait}", -1)
     replies, zoomed = [], []
 
-    def pause():
+    def pause(_seconds):
         if not zoomed and any(job is tab.chosen and min(job.askers.values()) == 1 for job in tab.explorer.jobs.awaited):
             zoomed.append(len(replies))
             tab.hear(message(2, {"do": "view", "view": [0, 1, 0, 1]}))

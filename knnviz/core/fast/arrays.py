@@ -83,7 +83,8 @@ def kth_smallest(values: Floats, counts: Ints | None, k: Ints | int) -> Floats:
     padding = rank - int(np.min(k))
     if rank > width + padding:
         return np.full(rows, np.inf)
-    if not padding and min(rank, width - rank + 1) <= 7 and rows >= 512 and values.flags.f_contiguous:
+    is_short = not padding and min(rank, width - rank + 1) <= 7
+    if is_short and rows >= 512 and values.flags.f_contiguous and values.min() >= 0:
         return _by_insertion(values, rank)
     copy = np.empty((rows, width + padding))
     copy[:, :width] = values
@@ -94,15 +95,18 @@ def kth_smallest(values: Floats, counts: Ints | None, k: Ints | int) -> Floats:
 
 
 def _by_insertion(values: Floats, k: int) -> Floats:
-    """An insertion sort of all rows at once, of only those places that can still reach the k-th."""
+    """An insertion sort of all rows at once, of only those places that can still reach the k-th.
+
+    The values are not negative, so they sort as their bits do, and a browser compares integers much faster.
+    """
     rows, width = values.shape
-    ranked = np.full((k + 1, rows), np.inf)
-    ranked[0] = -np.inf
-    for seen, column in enumerate(values.T, 1):
+    ranked = np.full((k + 1, rows), np.inf).view(np.int64)
+    ranked[0] = 0
+    for seen, column in enumerate(values.T.view(np.int64), 1):
         first, last = max(k - (width - seen), 1), min(seen, k)
         places = ranked[first : last + 1]
         np.minimum(places, np.maximum(ranked[first - 1 : last], column), out=places)
-    return np.asarray(ranked[k])
+    return np.asarray(ranked[k].view(float))
 
 
 def smallest(matrix: Array, count: int) -> tuple[Ints, Floats]:

@@ -12,7 +12,7 @@ from jinja2 import FileSystemBytecodeCache
 
 from knnviz.errors import InputError
 from knnviz.hosts.site.limits import lower_limits
-from knnviz.hosts.site.tab import Tab
+from knnviz.hosts.site.tab import Pause, Tab
 from knnviz.tables import builtin
 from knnviz.ui.markup import TEMPLATES
 
@@ -22,7 +22,7 @@ COURSE = "course.pickle"
 Fetch = Callable[[str], bytes | None]  # a file of the site, or None if it did not come
 
 
-def start(fetch: Fetch, later: list[str], post: Callable[[list[str]], object], pause: Callable[[], object]) -> Tab:
+def start(fetch: Fetch, later: list[str], post: Callable[[list[str]], object], pause: Pause) -> Tab:
     """The packages named in `later` are archives of the site."""
 
     class Served(PosixPath):

@@ -24,7 +24,7 @@ def rehearse(assets: Path, results: Path) -> None:
     replies: list[str] = []
     deadline = 0.0
 
-    def pause() -> None:
+    def pause(_seconds: float) -> None:
         if time.monotonic() > deadline:
             tab.explorer.jobs.drop_all()
 

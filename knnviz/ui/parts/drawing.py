@@ -9,7 +9,7 @@ from knnviz.figures.layers import Phase, layers, legend
 from knnviz.figures.marks import LegendEntry, Window
 from knnviz.figures.three_d import three_d
 from knnviz.scene import Resolved
-from knnviz.scene.cache import CACHE
+from knnviz.scene.cache import CACHE, Key
 from knnviz.ui.jobs import Urgency
 from knnviz.ui.parts.answer import Answer
 from knnviz.ui.parts.dial import dial, stops_beside
@@ -22,13 +22,22 @@ _DRAFT_STEP = 6  # pixels
 _SLOW = 200_000  # rows × k, from which the regions are first drawn coarsely
 
 
+def _points_key(shown: Resolved) -> Key:
+    """The model matters only through the rows that it holds out, and what the plane hides."""
+    if shown.is_principal:
+        return (*shown.model.key, shown.scene.axes)
+    return (
+        shown.plane_key if shown.plane.hidden or shown.model.kept is not None else (*shown.rows.key, shown.scene.axes)
+    )
+
+
 def draw_points(out: Rendering, window: Window, more: Sequence[LegendEntry] = ()) -> None:
     """The frame, too."""
     shown = out.session.shown
     picture, scene = picture_of(shown), shown.scene
     out.frame("main", picture.frame(window, more), (scene.data, scene.read, scene.axes, scene.units))
     make = layers(picture, None, window, shown.k)["points"]
-    key = (*((*shown.model.key, scene.axes) if shown.is_principal else shown.plane_key), window.key)
+    key = (*_points_key(shown), window.key)
     if len(shown.rows) <= FEW_ROWS:
         out.layers["main.points"] = CACHE.get((*key, "points"), lambda: to_json(make(ignore_progress)))
     else:

@@ -7,11 +7,11 @@ sys.path.append("/site/packages")
 from pyodide.ffi import can_run_sync, run_sync
 from knnviz.hosts.site.browser import start
 
-lambda fetch, later, post, next_task: start(
+lambda fetch, later, post, pause: start(
     lambda name: (content := fetch(name)) and content.to_bytes(),
     list(later),
     post,
-    lambda: can_run_sync() and run_sync(next_task()),
+    lambda seconds: can_run_sync() and run_sync(pause(seconds)),
 )`;
 
 const asset = (name) => new URL(name + location.search, location.href).href;
@@ -22,6 +22,7 @@ const nextTask = () => new Promise((resolve) => {
   port1.onmessage = () => resolve();
   port2.postMessage(0);
 });
+const pause = (seconds) => (seconds ? new Promise((resolve) => setTimeout(resolve, 1000 * seconds)) : nextTask());
 
 // Python asks in the middle of an import or of a turn, so this cannot wait for a promise.
 function fetchNow(name) {
@@ -55,7 +56,7 @@ async function start({ pyodide, bytes, later }) {
   const python = await loadPyodide({ indexURL, stdLibURL: asset("python_stdlib.zip") });
   python.unpackArchive(await packages, "zip", { extractDir: "/site/packages" });
   postMessage({ share: 0.9 });
-  const tab = python.runPython(START)(fetchNow, later, (replies) => postMessage({ replies: replies.toJs() }), nextTask);
+  const tab = python.runPython(START)(fetchNow, later, (replies) => postMessage({ replies: replies.toJs() }), pause);
   const [hear, work] = [tab.hear.copy(), tab.work.copy()];
   // Where a job cannot be suspended, messages are heard only between jobs.
   const runJob = WebAssembly.Suspending ? () => work.callPromising() : work;
