@@ -7,7 +7,7 @@ from importlib import import_module
 
 from benchmarks.harness import Result
 
-SUITES = ("browser", "gestures", "regions", "curve", "predict", "reading", "commands", "scale", "site")
+SUITES = ("browser", "gestures", "regions", "curve", "predict", "reading", "commands", "scale", "site", "notebook")
 
 
 def _amount(value: float | None, unit: str) -> str:
