@@ -229,9 +229,11 @@ def test_a_new_metric_needs_only_its_entry(page, monkeypatch):
     assert "could not work this out" not in tab.parts["html"]
 
 
-@pytest.mark.parametrize("keys", [{"data": "penguins"}, {"axes": "sepal width,sepal length"}])
-def test_a_click_that_was_aimed_at_an_earlier_picture_is_ignored(keys):
+@pytest.mark.parametrize(
+    "change", [lambda tab: tab.control("data", "penguins"), lambda tab: tab.set(axes="petal width,petal length")]
+)
+def test_a_click_that_was_aimed_at_an_earlier_picture_is_ignored(change):
     tab = Tab("data=iris")
-    aimed_at, query = tab.reply["subject"], tab.set(**keys).shown.query
+    aimed_at, query = tab.reply["subject"], change(tab).shown.query
     assert np.array_equal(tab.do("press", x=6.3, y=3.1, within=aimed_at).shown.query, query)
     assert not np.array_equal(tab.do("press", x=6.3, y=3.1, within=tab.reply["subject"]).shown.query, query)
