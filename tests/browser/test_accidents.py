@@ -1,5 +1,7 @@
 """Reloads, Back, lost connections and slips of the hand lose nothing."""
 
+from random import Random
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -154,15 +156,24 @@ def test_the_plot_follows_a_change_of_theme_at_once(app):
     assert app.plot.evaluate(ink) == "#eceef5"
 
 
-@pytest.mark.parametrize("gap", [150, 300, 450])
-def test_two_backs_return_two_datasets_and_forward_still_works(app, gap):
+def test_however_quick_back_and_forward_are_the_sidebar_and_the_history_hold(app):
+    """Each hop interrupts the work on the one before."""
+    hop = """async (hops) => {
+        for (const [entries, pause] of hops) {
+            await new Promise((arrive) => (addEventListener("popstate", arrive, { once: true }), history.go(entries)));
+            await new Promise((go) => setTimeout(go, pause));
+        }
+    }"""
+    datasets, place, random = [("iris", "Iris"), ("wine", "Wine"), ("penguins", "Palmer Penguins")], 2, Random(1)
     app.open().choose("Dataset", "Wine")
     app.choose("Dataset", "Palmer Penguins")
-    for pause in (gap, 1500):
-        app.page.evaluate("history.back()")
-        app.page.wait_for_timeout(pause)
-    assert app.link["data"] == "iris"
-    for data in ("wine", "penguins"):
-        app.page.go_forward()
-        app.page.wait_for_timeout(700)
-        assert app.link["data"] == data
+    app.page.wait_for_url("**data=penguins*")
+    for _ in range(8):
+        hops = []
+        for _ in range(3):
+            to = random.choice([other for other in range(3) if other != place])
+            hops.append((to - place, random.choice([0, 20, 40, 60, 100, 200, 450])))
+            place = to
+        app.page.evaluate(hop, hops)
+        app.settle().expect_choice("Dataset", datasets[place][1])
+        assert app.link["data"] == datasets[place][0]

@@ -45,18 +45,18 @@ def _report(key: str, control_id: str, widget: str) -> None:
         this_tab().act({"do": "control", "from": control_id, "key": key, "value": state[widget]})
 
 
-def _mirrored(control: Control) -> str:
-    """The key of a widget that has the control's value.
+def _mirrored(control: Control, value: object) -> str:
+    """The key of a widget that has this value.
 
     One that was changed from elsewhere is made anew. Or else a rerun that the browser had asked for before it heard of
     the change would bring the old value, which looks like a choice.
     """
-    state, value = st.session_state, list(control.value) if control.kind == "several" else control.value
+    state = st.session_state
     widgets = state.setdefault("widgets", {})
     key = widgets.get(control.id)
     if key is None or key not in state or (state[key] != value and key != state.get("reported")):
         key = widgets[control.id] = f"{control.id}-{next(_NUMBERS)}"
-    if key not in state or state[key] != value:  # or else it would undo what the visitor is doing to it just now
+    elif state[key] != value:  # the visitor's own change was refused or tidied; the widget stays, with its focus
         state[key] = value
     return str(key)
 
@@ -74,7 +74,9 @@ def _widget(control: Control) -> None:
     if control.kind == "file":
         _uploader(control)
         return
-    key = _mirrored(control)
+    # The value goes in as the default. One that is set through the state is sent once, and lost if that run is cut off.
+    value: Any = list(control.value) if control.kind == "several" else control.value
+    key, index = _mirrored(control, value), next((place for place, each in enumerate(titles) if each == value), None)
     bound: dict[str, Any] = {
         "key": key,
         "on_change": partial(_report, control.key, control.id, key),
@@ -83,17 +85,17 @@ def _widget(control: Control) -> None:
     listed: dict[str, Any] = {"options": list(titles), "format_func": titles.__getitem__}
     match control.kind:
         case "select":
-            st.selectbox(label, **listed, **bound, placeholder=control.placeholder or None)
+            st.selectbox(label, index=index, **listed, **bound, placeholder=control.placeholder or None)
         case "several":
-            st.multiselect(label, **listed, **bound, placeholder=control.placeholder)
+            st.multiselect(label, default=value, **listed, **bound, placeholder=control.placeholder)
         case "stops":
-            st.select_slider(label, **listed, **bound)
+            st.select_slider(label, value=value, **listed, **bound)
         case "radio":
-            st.radio(label, list(titles), None, format_func=lambda value: _literal(titles[value]), **bound)
+            st.radio(label, list(titles), index, format_func=lambda each: _literal(titles[each]), **bound)
         case "number" | "slider":
             low, high, step = control.range
             widget: Any = st.slider if control.kind == "slider" else st.number_input
-            widget(label, low, high, step=step, **bound)
+            widget(label, low, high, type(step)(value), step, **bound)
 
 
 def _uploader(control: Control) -> None:
