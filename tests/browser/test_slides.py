@@ -3,6 +3,7 @@
 import io
 import re
 import threading
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -41,15 +42,33 @@ def test_a_bare_link_fills_its_frame_with_the_picture_k_the_vote_and_chosen_cont
     assert {"metric": "manhattan", "bare": "1", "controls": "metric"}.items() <= app.link.items()
 
 
-def test_the_code_for_a_slide_works_in_a_frame_on_another_site(app, tmp_path):
-    app.open("?data=toy&k=1").menu("Share")
-    (tmp_path / "index.html").write_text(app.copied("Copy the code for a slide"))
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as slides:
+@contextmanager
+def on_another_site(app, folder, html):
+    """Yields the frame."""
+    (folder / "index.html").write_text(html)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as slides:
         threading.Thread(target=slides.serve_forever, daemon=True).start()
         page = app.page.context.new_page()
         page.goto(f"http://localhost:{slides.server_port}/")
-        expect(page.frame_locator("iframe").locator("#bare [data-testid=knn-result]")).to_have_attribute("data-k", "1")
-        slides.shutdown()
+        try:
+            yield page.frame_locator("iframe")
+        finally:
+            slides.shutdown()
+
+
+def test_the_code_for_a_slide_works_in_a_frame_on_another_site(app, tmp_path):
+    app.open("?data=toy&k=1").menu("Share")
+    with on_another_site(app, tmp_path, app.copied("Copy the code for a slide")) as frame:
+        expect(frame.locator("#bare [data-testid=knn-result]")).to_have_attribute("data-k", "1")
+
+
+def test_the_sidebar_takes_a_file_in_a_frame_on_another_site(app, tmp_path):
+    (tmp_path / "sides.csv").write_text("x,kind\n1,left\n2,left\n3,left\n8,right\n")
+    with on_another_site(app, tmp_path, f'<iframe src="{app.address}/" width="1300" height="740"></iframe>') as frame:
+        frame.locator('.knn[data-busy="false"]').wait_for(timeout=120_000)
+        frame.get_by_label("Or upload a table").set_input_files(tmp_path / "sides.csv")
+        expect(frame.get_by_test_id("knn-result")).to_have_attribute("data-prediction", "left")
+        expect(frame.get_by_role("combobox", name="Predict")).to_be_visible()
 
 
 def test_one_key_presents_with_large_type_and_exact_clicks(new_app):

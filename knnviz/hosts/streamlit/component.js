@@ -1,5 +1,6 @@
 // The Streamlit component. Its stage outlives Streamlit's reruns, its changes of page, and even its sessions.
 import { Address } from "../../ui/web/js/address.js";
+import { reportControl } from "../../ui/web/js/controls.js";
 import { LiveStage } from "../../ui/web/js/live.js";
 
 const UNKNOWN_TAB = 4404;
@@ -87,6 +88,7 @@ class StreamlitHost {
     Object.assign(this, { data, page: data.page, address: new Address(), embedding: "&embed=true" });
     this.plotlyAddress = `${this.address.base}_knnviz/plotly.js`;
     this.stage = new LiveStage(this);
+    addEventListener("change", ({ target }) => target.id === "control-upload" && reportControl(target, this.stage.send));
     // After several quick Backs, a late rerun would make Streamlit push the page that was just left, and lose Forward.
     let isReturning = false;
     const pushState = history.pushState;
@@ -123,10 +125,12 @@ class StreamlitHost {
   ran({ data, parentElement, setTriggerValue }) {
     const { stage, data: before } = this;
     Object.assign(this, { data, sendMessage: (message) => setTriggerValue("message", message) });
-    if (stage.root.parentElement !== parentElement) parentElement.append(stage.root);
+    if (stage.root.parentElement !== parentElement) {
+      parentElement.append(stage.root);
+      stage.readTheme();
+    }
     if (data.run !== before.run || !this.line) { // the whole script, and not only the fragment
       this.asking = clearTimeout(this.asking);
-      stage.readTheme();
       if (data.page === this.address.page) stage.turnTo(data.page);
       stage.send();
     }

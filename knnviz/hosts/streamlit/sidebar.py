@@ -1,6 +1,7 @@
 """The ui's controls as Streamlit's widgets. The session is the truth, and the widgets mirror it."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from itertools import count, groupby
 from typing import Any
@@ -12,6 +13,7 @@ from knnviz.hosts.streamlit import memory
 from knnviz.hosts.streamlit.tabs import this_tab
 from knnviz.ui.controls import Control, controls
 from knnviz.ui.explorer import Explorer
+from knnviz.ui.markup import render
 
 _NUMBERS = count()
 
@@ -100,6 +102,9 @@ def _widget(control: Control) -> None:
 
 def _uploader(control: Control) -> None:
     """It hands a file over once, and then keeps no copy of it."""
+    if "_streamlit_xsrf" not in st.context.cookies:  # as in a frame on another site, where Streamlit's would be refused
+        st.html(render("lone_control", it=replace(control, refusal="")))
+        return
     turn = st.session_state.setdefault("uploads", 0)
     with st.container(key="upload-box"):
         upload = st.file_uploader(control.label, key=f"upload-{turn}")
