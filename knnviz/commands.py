@@ -56,15 +56,21 @@ def _reader(data: str) -> Callable[[Overrides], Dataset]:
     return partial(tables.read, tables.read_file(data), Path(data).name)
 
 
-def _model(options: Namespace, dataset: Dataset) -> "tuple[Examples, Settings, int]":
+def _model(options: Namespace, dataset: Dataset) -> "tuple[Examples, Settings]":
     from knnviz.core.engine import Examples
     from knnviz.core.metrics import Settings, check_k
 
     examples = Examples.from_columns(list(dataset.features.values()), dataset.target)
     if options.ties and examples.classes is None:
         raise InputError("--ties settles a vote between classes, and this is a regression. Leave it out.")
-    k = check_k(_DEFAULT_K if options.k is None else options.k, len(examples))
-    return examples, Settings(**_given(options, _SETTINGS)), k
+    if options.k is not None:
+        check_k(options.k, len(examples))
+    return examples, Settings(**_given(options, _SETTINGS))
+
+
+def _k(given: int | None, training_rows: int) -> int:
+    """Only the default gives way to a small table."""
+    return given or min(_DEFAULT_K, training_rows)
 
 
 def _say_what_was_read(dataset: Dataset) -> None:
@@ -155,7 +161,6 @@ def evaluate(options: Namespace) -> None:
 
     splitter, read, overrides = _splitter(options), _reader(options.data), _overrides(options)
     dataset, read_test = read(overrides), options.test and _second_reader(options.test, _overrides(options, "test_"))
-    k = _DEFAULT_K if options.k is None else options.k
 
     def test(dataset: Dataset, ks: list[int], progress: Progress = ignore_progress) -> "Validation":
         chosen = None
@@ -166,14 +171,15 @@ def evaluate(options: Namespace) -> None:
             chosen = testing.picked_rows(dataset, column.strip(), split_typed(values))
             kept = testing.features_without([*dataset.features], testing.picker(dataset, column.strip()).name)
             dataset = replace(dataset, features={name: dataset.features[name] for name in kept})
-        examples, settings, _ = _model(options, dataset)
+        examples, settings = _model(options, dataset)
         if read_test:
             name, target = Path(options.test).name, dataset.target.name
             examples, chosen = testing.with_second_table(examples, read_test(dataset), name, target)
         return validate(examples, settings, replace(splitter, chosen=chosen), ks, progress=progress)
 
     with _progress_bar("Held-out rows") as progress:
-        found = test(dataset, sorted({*USUAL_KS, k}), progress)
+        found = test(dataset, sorted({*USUAL_KS, options.k or _DEFAULT_K}), progress)
+    k = _k(options.k, found.largest_k)
     summary = {"target": dataset.target.name, "task": dataset.task, **reports.summary(found, k), "flattery": []}
     studies = {name: _study(name, found, k) for name in options.study or ()}
     _say_what_was_read(dataset)
@@ -206,7 +212,8 @@ def predict(options: Namespace) -> None:
     from knnviz.core.engine import Engine
 
     dataset = _reader(options.data)(_overrides(options))
-    examples, settings, k = _model(options, dataset)
+    examples, settings = _model(options, dataset)
+    k = _k(options.k, len(examples))
     if options.queries is None:
         queries = tables.unlabelled_queries(dataset, list(dataset.features))
     else:
@@ -215,6 +222,8 @@ def predict(options: Namespace) -> None:
         table = with_predictions(queries, Engine(examples, settings), k, progress)
     _say_what_was_read(dataset)
     _say_what_was_matched(queries, "--queries-")
+    if options.k is None and k == len(examples):
+        _say(f"k is {k}, so every row of the table is a neighbour. Give a smaller -k to use only the nearest.")
     _write(tables.to_csv(table))
 
 
