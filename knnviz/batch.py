@@ -12,7 +12,10 @@ from knnviz.tables import Queries
 def with_predictions(
     queries: Queries, engine: Engine, k: int, progress: Progress = ignore_progress
 ) -> dict[str, list[Any]]:
-    """The file's own columns come first. One that is named like a new column gains "(given)"."""
+    """The file's own columns come first. One that is named like a new column gains "(given)".
+
+    An empty row stays, empty, so that the result lines up with the file.
+    """
     examples = engine.examples
     rows = examples.schema.encode_columns([queries.features[name] for name in examples.schema.names])
     if examples.classes is None:
@@ -27,4 +30,8 @@ def with_predictions(
         while shown in added or shown in table or (shown != name and shown in queries.table):
             shown += " (given)"
         table[shown] = cells
-    return table | added
+    table |= added
+    if not queries.empty_lines:
+        return table
+    order = np.argsort([*queries.lines.tolist(), *queries.empty_lines]).tolist()
+    return {name: [cells[row] if row < len(cells) else "" for row in order] for name, cells in table.items()}

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from knnviz.cli import main, parser
@@ -113,6 +114,33 @@ def test_predict_reads_the_second_table_like_the_first(run):
     assert len(answers) == 6 and answers[::2] == answers[1::2]
     out = run("predict toy q --queries-delimiter : --queries-skip 1 -k 1", q="1:2\nx:y\n0:0.1\n")[1]
     assert out.splitlines()[1].startswith("0,0.1,")
+
+
+@pytest.mark.parametrize(
+    ("queries", "predictions"),
+    [
+        ("x,y\n,\n1.1,1.2\n , \n0.1,0.1\n,\n", ["", "B", "", "A", ""]),
+        (",\n1.1,1.2\n,\n0.1,0.1\n", ["", "B", "", "A"]),
+        ("x,y\n\n1.1,1.2\n  \n0.1,0.1\n\n", ["B", "A"]),
+        ("| x | y |\n|--|--|\n| 1.1 | 1.2 |\n| | |\n| 0.1 | 0.1 |\n", ["B", "", "A"]),
+    ],
+)
+def test_predict_keeps_a_row_of_empty_cells_in_its_place(run, queries, predictions):
+    _, out, error = run("predict toy q -k 3 --scaling none", q=queries)
+    assert [line.split(",")[2] for line in out.splitlines()[1:]] == predictions
+    assert out.splitlines().count(",,,,") == predictions.count("")
+    assert ("No prediction for" in error) == ("" in predictions)
+
+
+def test_predict_keeps_the_empty_rows_of_a_sheet_and_of_a_single_column(run):
+    book = openpyxl.Workbook()
+    for row in [[], ["x"], [1], [], [9]]:
+        book.active.append(row)
+    book.save("sheet")
+    expected = ["x,prediction,share a,share b", "1,a,1.0,0.0", ",,,", "9,b,0.0,1.0"]
+    assert run("predict t sheet -k 1", t="x,class\n1.5,a\n8,b\n")[1].splitlines() == expected
+    assert run("predict t q -k 1", q="x\n1\n\n9\n\n")[1].splitlines() == expected
+    assert ",,," not in run("predict t q -k 1", q="| x |\n|---|\n| 1 |\n| 9 |\n")[1]
 
 
 def test_predict_answers_homework_rows(run):

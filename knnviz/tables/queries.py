@@ -19,7 +19,7 @@ from knnviz.tables.infer.numbers import Gaps, decimal_marks, parse_numbers
 from knnviz.tables.overrides import GUESS, Overrides
 from knnviz.tables.reasons import LeftOut
 from knnviz.tables.spelling import UNKNOWN, find_name, is_number, places_among
-from knnviz.text.phrases import counted, listed, quoted
+from knnviz.text.phrases import counted, listed, on_lines, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,7 @@ class Queries:
     features: dict[str, Column]  # row for row; unseen categories come after the dataset's own
     target: Column | None  # if the table has that column
     lines: Indices
+    empty_lines: Sequence[int]  # of further rows, which have nothing to predict from
     reading: Reading
     notes: tuple[str, ...]
     doubts: tuple[Doubt, ...]
@@ -48,6 +49,8 @@ def read_queries(
             raise InputError(f"Line {row.line} of {quoted(name)} has {what}. Correct it, to have it predicted.")
     if not len(table.lines):
         raise InputError(f"{quoted(name)} has no rows to predict. Add some below the header.")
+    if empty := findings.empty_lines:
+        findings.notes.append(f"No prediction for {counted(len(empty), 'empty row')} ({on_lines(empty)}).")
     wanted = [*features, dataset.target.name]
     is_named = table.reading.header or table.reading.format == "LIBSVM"
     sources = _by_name(table, wanted) if is_named else _by_position(table, dataset, features)
@@ -97,6 +100,7 @@ def _queries(
         features={typed.name: typed.column() for typed in fields},
         target=target.column() if target else None,
         lines=table.lines,
+        empty_lines=findings.empty_lines,
         reading=replace(table.reading, decimal="," if "," in marks.values() else "."),
         notes=(*findings.notes, *skipped_notes(findings.skipped), *value_notes(fields)),
         doubts=(*findings.doubts, *(doubt for choices, doubt in doubts.items() if choices not in asked)),

@@ -53,6 +53,8 @@ def _read_text(text: str, overrides: Overrides, findings: Findings, every_row: b
     for format, rewrite in (("Markdown", from_markdown), ("LaTeX", from_latex)):
         if (rewritten := rewrite(text)) is not None:
             table = read_delimited(rewritten, replace(overrides, delimiter="\t"), findings, every_row)
+            if len(table.columns) == 1:  # its rules have become blank lines, which look like empty cells
+                findings.empty_lines.clear()
             return replace(table, reading=replace(table.reading, format=format, delimiter=None))
     return read_delimited((not overrides.delimiter and from_points(text)) or text, overrides, findings, every_row)
 

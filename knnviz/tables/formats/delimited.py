@@ -36,6 +36,7 @@ def read_delimited(text: str, overrides: Overrides, findings: Findings, every_ro
             findings.skip(row.line, LeftOut.ABOVE, row.cells, dialect.delimiter)
     if layout.names is None:
         findings.notes.append("There is no header, so the columns are named by their position.")
+        findings.empty_lines += [line for line, text in lines if line < layout.top and not any(dialect.split(text))]
 
     restored = [row for row in above if row.line in overrides.keep_lines]
     grid = parse(text, layout.first - 1, dialect, layout.width, findings, set(overrides.keep_lines), restored)

@@ -62,6 +62,7 @@ def parse(
     delimiter, quote = dialect.delimiter, dialect.quote
     records = ((int(lines[at]), body[starts[at] : ends[at]].split(delimiter.encode())) for at in uneven)
     rows = [Row(line, cell_texts(cells, delimiter, quote)) for line, cells in records]
+    rows = [row for row in rows if row.cells != [""]]  # a line of spaces is a blank line
     firsts, lines = firsts[widths == width], lines[widths == width]
     lasts = _side_by_side(TextCells(body, edges, firsts[-5:], delimiter, quote), width)[-1].texts() if rows else []
     ends_in_words = any(lasts) and all(map(is_word, lasts))

@@ -32,8 +32,11 @@ def drop_non_data(grid: Grid, layout: Layout, overrides: Overrides, findings: Fi
             numberless = numberless[np.isnan(cells[numberless].plain_numbers(_mark(cells)))]
         numberless = _rows_where_all([cells], lambda cell: not is_number(cell), numberless)
     blank = _rows_where_all(grid.columns, lambda cell: not cell, numberless)
-    if inside := int((blank - np.arange(len(blank)) < len(grid.lines) - len(blank)).sum()):
-        findings.notes.append(f"{counted(inside, 'empty row')} passed over.")
+    inside = blank[blank - np.arange(len(blank)) < len(grid.lines) - len(blank)]
+    if every_row:  # in one column, the blank lines at the end cannot be told from empty cells
+        findings.empty_lines += grid.lines[blank if len(grid.columns) > 1 else inside].tolist()
+    elif len(inside):
+        findings.notes.append(f"{counted(len(inside), 'empty row')} passed over.")
     is_data = np.ones(len(grid.lines), bool)
     is_data[blank] = False
     kept = set(overrides.keep_lines)

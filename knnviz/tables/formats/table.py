@@ -24,6 +24,7 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    empty_lines: list[int] = field(default_factory=list)  # of rows of empty cells; a blank line has no cells
 
     def skip(self, line: int, reason: LeftOut, cells: Sequence[str], delimiter: str = ",") -> None:
         """A row can come back if it could hold a feature and a label."""
