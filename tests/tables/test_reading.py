@@ -270,14 +270,17 @@ def workbook(**sheets: list[list[object]]) -> bytes:
     return saved.getvalue()
 
 
-def ods(rows: str) -> bytes:
-    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
-    body = f'<office:spreadsheet><table:table table:name="S">{rows}</table:table></office:spreadsheet>'
+def ods(rows: str, hidden_rows: str = "") -> bytes:
+    names = ("office", "table", "text", "style")
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in names)
+    style = '<style:style style:name="off"><style:table-properties table:display="false"/></style:style>'
+    hidden = f'<table:table table:name="H" table:style-name="off">{hidden_rows}</table:table>'
+    body = f'<office:spreadsheet>{hidden}<table:table table:name="S">{rows}</table:table></office:spreadsheet>'
+    parts = f"<office:automatic-styles>{style}</office:automatic-styles><office:body>{body}</office:body>"
     with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        document = f"<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>"
-        archive.writestr("content.xml", document)
+        archive.writestr("content.xml", f"<office:document-content {spaces}>{parts}</office:document-content>")
     return saved.getvalue()
 
 
@@ -297,17 +300,48 @@ def test_a_sheet_s_own_numbers_are_never_taken_for_thousands() -> None:
     assert data.X.to_numpy().tolist() == [[1.234, 1.5], [2.345, 2.5]]
 
 
-def test_cells_count_as_they_are_shown() -> None:
+def shown_xlsx() -> bytes:
     book = openpyxl.Workbook()
-    for row in [["share", "day", "sure", "class"], [0.07, 45_000, True, 1], [0.955, 45_001.5, False, 2]]:
+    for row in [SHOWN_NAMES, [0.07, 45_000, 0.5, True, "#DIV/0!", 1], [1.2555, 45_001.5, 0.26, False, 1.234, 2]]:
         book.active.append(row)
-    for column, shown in {"A": "0.0%", "B": "dd/mm/yyyy", "D": "00"}.items():
+    for column, shown in {"A": "0%", "B": "dd/mm/yyyy", "C": "hh:mm", "F": "00"}.items():
         for cell in book.active[column]:
             cell.number_format = shown
     book.save(saved := io.BytesIO())
-    assert opened(saved.getvalue()).preview == [
-        ["7%", "2023-03-15", "True", "01"],
-        ["95.5%", "2023-03-16 12:00:00", "False", "02"],
+    return saved.getvalue()
+
+
+def ods_cell(shown: str, kind: str = "string", value: object = None) -> str:
+    key = f"{kind}-value" if kind in ("date", "time", "boolean") else "value"
+    held = "" if value is None else f'office:{key}="{value}"'
+    comment = "<office:annotation><text:p>Checked</text:p></office:annotation>"
+    return f'<table:table-cell office:value-type="{kind}" {held}>{comment}<text:p>{shown}</text:p></table:table-cell>'
+
+
+def shown_ods() -> bytes:
+    columns = [
+        [("7%", "percentage", 0.07), ("126%", "percentage", 1.2555)],
+        [("15/03/2023", "date", "2023-03-15"), ("16/03/2023", "date", "2023-03-16T12:00:00")],
+        [("12:00", "time", "PT12H00M00S"), ("06:14", "time", "PT06H14M24S")],
+        [("WAHR", "boolean", "true"), ("FALSCH", "boolean", "false")],
+        [("#DIV/0!", "float", 0), ("1,23", "float", 1.234)],
+        [("01", "float", 1), ("02", "float", 2)],
+    ]
+    header = [(name.replace(" ", "<text:s/>"),) for name in SHOWN_NAMES]
+    rows = ["".join(ods_cell(*cell) for cell in row) for row in [header, *zip(*columns, strict=True)]]
+    return ods("".join(f"<table:table-row>{row}</table:table-row>" for row in rows))
+
+
+SHOWN_NAMES = ["share", "day", "time", "is sure", "ratio", "class"]
+
+
+@pytest.mark.parametrize("saved", [shown_xlsx, shown_ods])
+def test_cells_count_as_they_are_shown(saved) -> None:
+    data = opened(saved(), features=["share"])
+    assert ([column.name for column in data.columns], list(data.X["share"])) == (SHOWN_NAMES, [7, 125.55])
+    assert data.preview == [
+        ["7%", "2023-03-15", "1899-12-30 12:00:00", "True", "#DIV/0!", "01"],
+        ["125.55%", "2023-03-16 12:00:00", "1899-12-30 06:14:24", "False", "1.2340", "02"],
     ]
 
 
@@ -322,10 +356,16 @@ def test_xls() -> None:
 
 
 def test_ods() -> None:
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = [f"<table:table-row>{''.join(map(cell.format, row.split(',')))}</table:table-row>" for row in CLEAN.split()]
+    rows = [f"<table:table-row>{''.join(map(ods_cell, row.split(',')))}</table:table-row>" for row in CLEAN.split()]
     padding = '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
-    assert_clean(opened(ods("".join(rows) + padding)))
+    assert_clean(opened(ods("".join(rows) + padding, hidden_rows="".join(rows * 5) + padding)))
+
+
+def test_ods_repeats_rows_and_cells() -> None:
+    twice = '<table:table-cell table:number-columns-repeated="2" office:value-type="float" office:value="{}"/>'
+    row = '<table:table-row table:number-rows-repeated="2">{}{}</table:table-row>'
+    data = opened(ods(row.format(twice.format(1.5), ods_cell("a")) + row.format(twice.format(4), ods_cell("b"))))
+    assert (data.X.to_numpy().tolist(), list(data.y)) == ([[1.5, 1.5]] * 2 + [[4, 4]] * 2, list("aabb"))
 
 
 def test_small_workbooks_that_unpack_to_huge_ones_are_refused() -> None:

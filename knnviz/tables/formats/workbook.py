@@ -2,18 +2,18 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
-from xml.parsers import expat
 from zipfile import ZipFile
 
 from knnviz.errors import InputError
 from knnviz.tables.dataset import Doubt
 from knnviz.tables.formats.delimited import read_delimited
 from knnviz.tables.formats.dialect import tab_separated
+from knnviz.tables.formats.ods import open_ods
+from knnviz.tables.formats.sheets import Book, Sheet, number_text
 from knnviz.tables.formats.table import Findings, Table
-from knnviz.tables.formats.xlsx import Sheet, Workbook, number_text
+from knnviz.tables.formats.xlsx import open_xlsx
 from knnviz.tables.limits import SPARE_LINES, check_bytes, check_shape
 from knnviz.tables.overrides import Overrides
 from knnviz.tables.reasons import LeftOut
@@ -52,15 +52,16 @@ def read_workbook(content: bytes, format: str, overrides: Overrides, findings: F
     return replace(table, reading=replace(table.reading, format=format, delimiter=None, sheet=chosen, sheets=names))
 
 
-def _open(content: bytes, format: str) -> tuple[tuple[str, ...], set[str], Callable[[str], Sheet]]:
-    """The sheets' names, those of the hidden ones, and a way to read one."""
-    if format == "xlsx":
-        own = Workbook(ZipFile(io.BytesIO(content)))
-        return tuple(own.parts), own.hidden, own.sheet
+def _open(content: bytes, format: str) -> Book:
+    if format == "xls":
+        return _open_xls(content)
+    return (open_xlsx if format == "xlsx" else open_ods)(ZipFile(io.BytesIO(content)))
+
+
+def _open_xls(content: bytes) -> Book:
+    """Calamine does not tell a cell's format, so 95% is 0.95 here."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    if format == "ods":
-        _check_ods(content)
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
 
@@ -70,33 +71,11 @@ def _open(content: bytes, format: str) -> tuple[tuple[str, ...], set[str], Calla
         return {line: cells for line, cells in enumerate(filled, 1) if cells}
 
     hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
-    return tuple(sheet.name for sheet in sheets), hidden, sheet_named
+    return Book(tuple(sheet.name for sheet in sheets), hidden, sheet_named)
 
 
 def _cell_text(cell: object) -> str:
     return number_text(cell) if isinstance(cell, float) else " ".join(str(cell).split())
-
-
-def _check_ods(content: bytes) -> None:
-    """A few bytes can repeat a cell a billion times, so the sheets are measured, together, before they are read."""
-    row = column = height = width = 0
-
-    def visit(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, column, height, width
-        if tag == "table:table":
-            row = height
-        elif tag == "table:table-row":
-            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
-        elif tag.endswith("table-cell"):
-            column += int(attributes.get("table:number-columns-repeated", 1))
-            if any(key.startswith("office:") for key in attributes):
-                height, width = max(height, row), max(width, column)
-                check_shape(height, width, SPARE_LINES)
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = visit
-    with ZipFile(io.BytesIO(content)) as archive, archive.open("content.xml") as stream:
-        parser.ParseFile(stream)
 
 
 def _size(sheet: Sheet) -> int:

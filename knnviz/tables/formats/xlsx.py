@@ -1,30 +1,24 @@
 """An xlsx workbook's cells as they are shown.
 
-Calamine holds a sheet as a full rectangle, which one stray cell can blow up to gigabytes, and it hides that 0.95 is
-shown as 95%. So this format, the commonest, is read here, filled cell by filled cell.
+Libraries hold a sheet as a full rectangle, which one stray cell can blow up to gigabytes. So it is read here, filled
+cell by filled cell.
 """
 
-import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from functools import lru_cache
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
+from knnviz.tables.formats.sheets import BUILT_IN_FORMATS, EPOCH, EPOCH_1904, Book, Sheet, number_text
 from knnviz.tables.limits import MAX_COLUMNS, SPARE_LINES, check_shape
-from knnviz.text.numbers import spell
-
-Sheet = dict[int, dict[int, str]]  # line -> column -> text, for the cells that have any
-
-_BUILT_IN_FORMATS = {"9": "0%", "10": "0%"} | {str(code): "d" for code in (*range(14, 23), *range(27, 37), 45, 46, 47)}
 
 
-def number_text(value: float) -> str:
-    text = spell(value)
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.2340 cannot be taken for thousands
+def open_xlsx(archive: ZipFile) -> Book:
+    book = _Workbook(archive)
+    return Book(tuple(book.parts), book.hidden, book.sheet)
 
 
-class Workbook:
+class _Workbook:
     def __init__(self, archive: ZipFile) -> None:
         self.archive = archive
         book, links = (fromstring(archive.read(f"xl/{part}")) for part in ("workbook.xml", "_rels/workbook.xml.rels"))
@@ -36,13 +30,13 @@ class Workbook:
                 self.parts[name := sheet.get("name", "")] = target[1:] if target.startswith("/") else f"xl/{target}"
                 self.hidden |= {name} if sheet.get("state", "visible") != "visible" else set()
         is_1904 = any(item.get("date1904") in ("1", "true") for item in book.iterfind("{*}workbookPr"))
-        self.epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
+        self.epoch = EPOCH_1904 if is_1904 else EPOCH
         self.strings = [_string(item) for item in self._elements("xl/sharedStrings.xml", "si")]
         codes = {item.get("numFmtId"): item.get("formatCode", "") for item in self._elements("xl/styles.xml", "numFmt")}
         self.formats = {
-            str(place): re.sub(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General', "", (_BUILT_IN_FORMATS | codes).get(code, ""))
+            str(place): codes.get(code, BUILT_IN_FORMATS.get(int(code), ""))
             for styles in self._elements("xl/styles.xml", "cellXfs")
-            for place, code in enumerate(style.get("numFmtId", "") for style in styles)
+            for place, code in enumerate(style.get("numFmtId", "0") for style in styles)
         }
 
     def sheet(self, name: str) -> Sheet:
@@ -77,15 +71,7 @@ class Workbook:
             return " ".join((value or "").split())
         if kind != "n":
             return self.strings[int(value)] if kind == "s" else str(value != "0")
-        number, shown = float(value), self.formats.get(cell.get("s", "0"), "")
-        if "%" in shown:
-            return number_text(float(f"{number * 100:.15g}")) + "%"
-        if shown and re.search("(?i)[dmyhs]", shown):
-            try:
-                return str(self.epoch + timedelta(seconds=round(number * 86_400))).removesuffix(" 00:00:00")
-            except OverflowError:
-                return "#NUM!"
-        return number_text(number).zfill(len(shown) if not shown.strip("0") else 0)
+        return number_text(float(value), self.formats.get(cell.get("s", "0"), ""), self.epoch)
 
 
 def _string(item: Element) -> str:
