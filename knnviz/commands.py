@@ -153,6 +153,16 @@ def _study(name: str, found: "Validation", k: int) -> tuple[Any, list[str]]:
     return by_split | {"gap": study.gap}, studies.optimism(found, study)
 
 
+def _fewest_training_rows(found: "Validation", studies: Iterable[str]) -> int:
+    from knnviz.core.folds import TRAINING, Splitter
+    from knnviz.core.studies import luck_share
+
+    if "luck" not in studies:
+        return found.largest_k
+    folds = Splitter(holdout=luck_share(found)).assign(found.own_examples)
+    return min(found.largest_k, int((folds == TRAINING).sum()))
+
+
 def evaluate(options: Namespace) -> None:
     from knnviz.core.cross_validation import validate
     from knnviz.core.progress import Progress, ignore_progress
@@ -179,7 +189,7 @@ def evaluate(options: Namespace) -> None:
 
     with _progress_bar("Held-out rows") as progress:
         found = test(dataset, sorted({*USUAL_KS, options.k or _DEFAULT_K}), progress)
-    k = _k(options.k, found.largest_k)
+    k = _k(options.k, _fewest_training_rows(found, options.study or ()))
     summary = {"target": dataset.target.name, "task": dataset.task, **reports.summary(found, k), "flattery": []}
     studies = {name: _study(name, found, k) for name in options.study or ()}
     _say_what_was_read(dataset)

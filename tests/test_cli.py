@@ -148,7 +148,7 @@ def test_predict_answers_homework_rows(run):
     assert out.splitlines()[1:] == ["3,3,??,a,1.0,0.0"]
 
 
-@pytest.mark.parametrize(("more", "k"), [("", 4), ("--folds 2", 2), ("--holdout 0.4", 3), ("--test t", 5)])
+@pytest.mark.parametrize(("more", "k"), [("", 4), ("--folds 2", 2), ("--study luck", 3), ("--test t", 5)])
 def test_the_default_k_fits_the_rows_that_evaluate_trains_on(run, more, k):
     status, out, _ = run(f"evaluate t --json {more}", t="x,class\n1.5,a\n2,a\n4,a\n8,b\n9,b\n")
     assert (status, json.loads(out)["k"]) == (0, k)
