@@ -21,6 +21,8 @@ from knnviz.tables.reasons import LeftOut
 from knnviz.tables.spelling import UNKNOWN, find_name, is_number, places_among
 from knnviz.text.phrases import counted, listed, on_lines, quoted
 
+_MOST_FRACTION = 10  # 1000%; from here on, a number without % is no fraction
+
 
 @dataclass(frozen=True, eq=False)
 class Queries:
@@ -92,7 +94,7 @@ def _queries(
     fields = [_typed(matched, dataset.features[f], reports.get(f), marks[f], read) for f in features]
     if (name := dataset.target.name) in matched.columns:
         with suppress(InputError):  # it is not needed to predict
-            target = _typed(replace(matched, findings=Findings()), dataset.target, reports[name], marks[name], read)
+            target = _typed(matched, dataset.target, reports[name], marks[name], read)
     doubts = {doubt.choices: doubt for typed in fields for doubt in typed.doubts}
     asked = {doubt.choices for doubt in dataset.doubts}  # an answer for the first table holds for this one too
     return Queries(
@@ -197,15 +199,17 @@ def _in_units(typed: Field, known: Column, unit: str, percent: bool | None, find
         raise InputError(
             f"{quoted(typed.name)} is in {quoted(typed.unit)} here, but in {quoted(unit)} in the data. Convert it."
         )
-    bare = known.values if typed.unit else typed.values
-    if "%" not in (typed.unit, unit) or np.fmax.reduce(abs(bare)) > 1:
+    if "%" not in (typed.unit, unit):
         return typed
-    written = typed.values if typed.unit else known.values
-    is_fraction = bool(np.fmax.reduce(abs(written)) > 1) if percent is None else percent
-    if percent is None and not any(doubt.field == "percent" for doubt in findings.doubts):
-        question = f"Only one of the tables writes {quoted(typed.name)} with %. What is 0.5 in the other?"
-        findings.doubts.append(
-            Doubt.about("percent", question, {"0.5 is 50%": True, "0.5 is 0.5%": False}, is_fraction)
-        )
+    written, bare = (np.fmax.reduce(abs(each.values)) for each in ((typed, known) if typed.unit else (known, typed)))
+    is_fraction = False
+    if bare < _MOST_FRACTION:
+        is_fraction = bool(written > 1 and bare <= max(1, written / 50)) if percent is None else percent
+        if percent is None and not any(doubt.field == "percent" for doubt in findings.doubts):
+            question = f"Only one of the tables writes {quoted(typed.name)} with %. What is 0.5 in the other?"
+            answers = {"0.5 is 50%": True, "0.5 is 0.5%": False}
+            findings.doubts.append(Doubt.about("percent", question, answers, is_fraction))
+    meant = bare * 100 if is_fraction else bare
+    findings.notes.append(f"Where {quoted(typed.name)} has no %, {bare:g} is taken for {meant:g}%.")
     scaled = np.round(typed.values / 100 if typed.unit else typed.values * 100, 12)
     return replace(typed, values=scaled) if is_fraction else typed

@@ -96,6 +96,26 @@ def test_units_must_agree() -> None:
     assert (cells(queries), queries.doubts) == ({"share": [0.95, 0.07]}, ())
 
 
+@pytest.mark.parametrize("column", ["share", "growth"])
+@pytest.mark.parametrize(
+    ("first", "second", "value", "told", "is_asked"),
+    [
+        (["40%", "130%"], "1.2", 120, "1.2 is taken for 120%", True),
+        (["0.4", "1.3"], "120%", 1.2, "1.3 is taken for 130%", True),
+        (["2.5%", "7%"], "3", 3, "3 is taken for 3%", True),
+        (["40%", "130%"], "95", 95, "95 is taken for 95%", False),
+    ],
+)
+def test_a_percent_sign_in_one_table_only_is_never_passed_over(column, first, second, value, told, is_asked) -> None:
+    text = "share,growth\n" + "".join(f"{cell},{cell}\n" for cell in first)
+    data = read(text.encode(), "data", Overrides.of(target="growth", task="regression", features=["share"]))
+    row = {"share": first[0], "growth": first[0], column: second}
+    queries = read_queries(f"share,growth\n{','.join(row.values())}\n".encode(), "q", data, ["share"])
+    assert {**queries.features, "growth": queries.target}[column].cells() == [value]
+    assert f"Where “{column}” has no %, {told}." in queries.notes
+    assert [doubt.field for doubt in queries.doubts] == ["percent"] * is_asked
+
+
 def test_the_second_table_has_settings_of_its_own() -> None:
     queries = read_queries(
         b"mass:x\n1,200:a\n-1:b\n", "q", DATA, ["mass"], Overrides.typed(delimiter=":", decimal=",", missing=[-1])

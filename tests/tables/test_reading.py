@@ -345,6 +345,12 @@ def test_cells_count_as_they_are_shown(saved) -> None:
     ]
 
 
+def test_a_fraction_among_percentages_is_pointed_out() -> None:
+    data = opened("share,class\n40%,a\n0.95,b\n0.5%,a\n70,b\n0,a\n")
+    assert list(data.X["share"]) == [40, 0.95, 0.5, 70, 0]
+    assert any("no % on line 3," in note for note in summary(data)["notes"])
+
+
 def test_an_archive_of_several_tables_names_them() -> None:
     with pytest.raises(InputError, match="holds “train”, “test”"):
         opened(zipped(train=CLEAN, test=CLEAN))

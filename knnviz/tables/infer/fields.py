@@ -190,6 +190,12 @@ def number_field(name: str, cells: Cells, lines: Indices, numbers: Numbers, mark
     values, failed, unit = numbers
     unreadable = dict(zip(lines[failed].tolist(), cells[failed].texts(), strict=True)) if failed.any() else {}
     notes = [f"{quoted(name)} is read as numbers, without its {quoted(unit)}."] if unit else []
+    if unit == "%":
+        small = np.flatnonzero((values != 0) & (abs(values) <= 1))
+        if bare := [
+            int(line) for line, text in zip(lines[small], cells[small].texts(), strict=True) if "%" not in text
+        ]:
+            notes.append(f"{quoted(name)} has no % on {on_lines(bare)}, where 0.5 is taken for 0.5% and not 50%.")
     if unreadable:
         notes.append(
             f"{quoted(name)} is read as numbers, so text such as {quoted(next(iter(unreadable.values())))} counts as "
