@@ -251,6 +251,13 @@ def test_header_or_data(text: str, rows: int, target: str) -> None:
     assert (len(data.y), data.y.name) == (rows, target)
 
 
+def test_whole_parts_before_unquoted_decimal_commas_are_no_row_names() -> None:
+    with pytest.raises(InputError, match="2 names, but the rows below have 3 cells"):
+        opened("x,class\n1,5,a\n2,5,b\n7,1,a\n")
+    for from_r in ("x,class\n1,5,a\n2,5,b\n3,1,a\n", "x class\n1 5 a\n2 5 b\n7 1 a\n"):
+        assert list(opened(from_r).X["x"]) == [5, 5, 1]
+
+
 def test_a_number_that_reads_two_ways_is_asked_about() -> None:
     text = "x\tkind\n1,234\ta\n950\tb\n"
     with pytest.raises(Ambiguous, match="1,234") as asked:

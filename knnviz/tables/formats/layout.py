@@ -43,7 +43,7 @@ def find_layout(rows: list[Row], dialect: Dialect, overrides: Overrides, finding
 
     reach = max((row.reach for row in below), default=0)
     if len(names) == width - 1 and reach == width:
-        names = _completed(names, below, numeric, findings)
+        names = _completed(names, below, numeric, dialect, findings)
     is_long = dialect.gap and len(names) > max(len(row.cells) for row in rows[-1:] + rows[rows.index(top) + 1 :])
     if is_long or len(names) < _middle([row.reach for row in below] or [0]):
         cure = "Join the words of a name or value with _" if dialect.gap else "Quote values that hold the delimiter"
@@ -55,12 +55,15 @@ def find_layout(rows: list[Row], dialect: Dialect, overrides: Overrides, finding
     return Layout(top.line, top.line + top.height, width, (names + [""] * width)[:width], numeric)
 
 
-def _completed(names: list[str], below: list[Row], numeric: list[int], findings: Findings) -> list[str]:
+def _completed(
+    names: list[str], below: list[Row], numeric: list[int], dialect: Dialect, findings: Findings
+) -> list[str]:
     """A header one name short leaves out the rows' names, as R's write.table does, or else the labels."""
-    if _has_row_names(below):
-        return ["", *names]
     last = len(names)
     is_whole = [all(_cell(row, column).lstrip("-").isdecimal() for row in below) for column in range(last + 1)]
+    may_be_split = dialect.delimiter == "," and all(is_whole[:2]) and not _is_series([r.cells[0] for r in below], 2)
+    if _has_row_names(below) and not may_be_split:
+        return ["", *names]
     if 0 in numeric and any(before and after for before, after in pairwise(is_whole)):
         return names  # the extra cell may as well be the decimals after an unquoted comma
     kinds = [(column in numeric, len({_cell(row, column) for row in below})) for column in (0, last)]
