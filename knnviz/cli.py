@@ -38,7 +38,7 @@ def _folds(text: str) -> int | str:
 
 def _add_shared_options(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("the model")
-    model.add_argument("-k", type=int, help="how many neighbours vote (default 5, or all if there are fewer)")
+    model.add_argument("-k", type=int, help="how many neighbours vote (default 5; less on a tiny table)")
     model.add_argument("--metric", help=_METRICS)
     model.add_argument("-p", type=float, help="Minkowski's power, from 0.25 up (default 2)")
     model.add_argument("--weights", help="uniform (default), distance or inverse-square")

@@ -69,8 +69,12 @@ def _model(options: Namespace, dataset: Dataset) -> "tuple[Examples, Settings]":
 
 
 def _k(given: int | None, training_rows: int) -> int:
-    """Only the default gives way to a small table."""
-    return given or min(_DEFAULT_K, training_rows)
+    """Where the default does not fit, it gives way to the k that the app opens so small a table with."""
+    if given or training_rows >= _DEFAULT_K:
+        return given or _DEFAULT_K
+    from knnviz.scene.scene import exercise_values
+
+    return min(int(exercise_values(training_rows)["k"]), training_rows)
 
 
 def _say_what_was_read(dataset: Dataset) -> None:
@@ -232,8 +236,8 @@ def predict(options: Namespace) -> None:
         table = with_predictions(queries, Engine(examples, settings), k, progress)
     _say_what_was_read(dataset)
     _say_what_was_matched(queries, "--queries-")
-    if options.k is None and k == len(examples):
-        _say(f"k is {k}, so every row of the table is a neighbour. Give a smaller -k to use only the nearest.")
+    if options.k is None and k != _DEFAULT_K:
+        _say(f"k is {k}, as the table has too few rows for {_DEFAULT_K}. Give -k to choose another.")
     _write(tables.to_csv(table))
 
 

@@ -148,17 +148,17 @@ def test_predict_answers_homework_rows(run):
     assert out.splitlines()[1:] == ["3,3,??,a,1.0,0.0"]
 
 
-@pytest.mark.parametrize(("more", "k"), [("", 4), ("--folds 2", 2), ("--study luck", 3), ("--test t", 5)])
+@pytest.mark.parametrize(("more", "k"), [("", 3), ("--folds 2", 2), ("--study luck", 3), ("--test t", 5)])
 def test_the_default_k_fits_the_rows_that_evaluate_trains_on(run, more, k):
     status, out, _ = run(f"evaluate t --json {more}", t="x,class\n1.5,a\n2,a\n4,a\n8,b\n9,b\n")
     assert (status, json.loads(out)["k"]) == (0, k)
     assert out == run(f"evaluate t --json {more} -k {k}")[1]
-    assert run(f"evaluate t {more} -k {k + 1}")[0] == 2
+    assert run(f"evaluate t {more} -k 5")[0] == (0 if k == 5 else 2)
 
 
 def test_the_default_k_fits_the_rows_that_predict_trains_on(run):
     _, out, error = run("predict t q", t="x,class\n1.5,a\n2,a\n4,a\n8,b\n", q="x\n3\n")
-    assert out.splitlines()[1] == "3,a,0.75,0.25" and "k is 4" in error
+    assert out.splitlines()[1] == "3,a,1.0,0.0" and "k is 3" in error
     assert [run(f"predict t q -k {k}")[0] for k in (0, 4, 5)] == [2, 0, 2]
 
 
