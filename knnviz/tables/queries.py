@@ -19,7 +19,9 @@ from knnviz.tables.infer.numbers import Gaps, decimal_marks, parse_numbers
 from knnviz.tables.overrides import GUESS, Overrides
 from knnviz.tables.reasons import LeftOut
 from knnviz.tables.spelling import UNKNOWN, find_name, is_number, places_among
-from knnviz.text.phrases import counted, listed, quoted
+from knnviz.text.phrases import counted, listed, on_lines, quoted
+
+_MOST_FRACTION = 10  # 1000%; from here on, a number without % is no fraction
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class Queries:
     features: dict[str, Column]  # row for row; unseen categories come after the dataset's own
     target: Column | None  # if the table has that column
     lines: Indices
+    empty_lines: Sequence[int]  # of further rows, which have nothing to predict from
     reading: Reading
     notes: tuple[str, ...]
     doubts: tuple[Doubt, ...]
@@ -48,6 +51,8 @@ def read_queries(
             raise InputError(f"Line {row.line} of {quoted(name)} has {what}. Correct it, to have it predicted.")
     if not len(table.lines):
         raise InputError(f"{quoted(name)} has no rows to predict. Add some below the header.")
+    if empty := findings.empty_lines:
+        findings.notes.append(f"No prediction for {counted(len(empty), 'empty row')} ({on_lines(empty)}).")
     wanted = [*features, dataset.target.name]
     is_named = table.reading.header or table.reading.format == "LIBSVM"
     sources = _by_name(table, wanted) if is_named else _by_position(table, dataset, features)
@@ -89,7 +94,7 @@ def _queries(
     fields = [_typed(matched, dataset.features[f], reports.get(f), marks[f], read) for f in features]
     if (name := dataset.target.name) in matched.columns:
         with suppress(InputError):  # it is not needed to predict
-            target = _typed(replace(matched, findings=Findings()), dataset.target, reports[name], marks[name], read)
+            target = _typed(matched, dataset.target, reports[name], marks[name], read)
     doubts = {doubt.choices: doubt for typed in fields for doubt in typed.doubts}
     asked = {doubt.choices for doubt in dataset.doubts}  # an answer for the first table holds for this one too
     return Queries(
@@ -97,6 +102,7 @@ def _queries(
         features={typed.name: typed.column() for typed in fields},
         target=target.column() if target else None,
         lines=table.lines,
+        empty_lines=findings.empty_lines,
         reading=replace(table.reading, decimal="," if "," in marks.values() else "."),
         notes=(*findings.notes, *skipped_notes(findings.skipped), *value_notes(fields)),
         doubts=(*findings.doubts, *(doubt for choices, doubt in doubts.items() if choices not in asked)),
@@ -193,15 +199,17 @@ def _in_units(typed: Field, known: Column, unit: str, percent: bool | None, find
         raise InputError(
             f"{quoted(typed.name)} is in {quoted(typed.unit)} here, but in {quoted(unit)} in the data. Convert it."
         )
-    bare = known.values if typed.unit else typed.values
-    if "%" not in (typed.unit, unit) or np.fmax.reduce(abs(bare)) > 1:
+    if "%" not in (typed.unit, unit):
         return typed
-    written = typed.values if typed.unit else known.values
-    is_fraction = bool(np.fmax.reduce(abs(written)) > 1) if percent is None else percent
-    if percent is None and not any(doubt.field == "percent" for doubt in findings.doubts):
-        question = f"Only one of the tables writes {quoted(typed.name)} with %. What is 0.5 in the other?"
-        findings.doubts.append(
-            Doubt.about("percent", question, {"0.5 is 50%": True, "0.5 is 0.5%": False}, is_fraction)
-        )
+    written, bare = (np.fmax.reduce(abs(each.values)) for each in ((typed, known) if typed.unit else (known, typed)))
+    is_fraction = False
+    if bare < _MOST_FRACTION:
+        is_fraction = bool(written > 1 and bare <= max(1, written / 50)) if percent is None else percent
+        if percent is None and not any(doubt.field == "percent" for doubt in findings.doubts):
+            question = f"Only one of the tables writes {quoted(typed.name)} with %. What is 0.5 in the other?"
+            answers = {"0.5 is 50%": True, "0.5 is 0.5%": False}
+            findings.doubts.append(Doubt.about("percent", question, answers, is_fraction))
+    meant = bare * 100 if is_fraction else bare
+    findings.notes.append(f"Where {quoted(typed.name)} has no %, {bare:g} is taken for {meant:g}%.")
     scaled = np.round(typed.values / 100 if typed.unit else typed.values * 100, 12)
     return replace(typed, values=scaled) if is_fraction else typed
