@@ -56,7 +56,7 @@ def test_little_is_fetched_at_first_and_the_rest_when_it_is_needed(app):
     app.open()
     sizes = [len(gzip.compress(app.page.request.get(url).body(), 6)) for url in set(app.requests) if url[:4] == "http"]
     assert 8e6 < sum(sizes) < 12e6
-    later = {"plotly.js", "chardet.zip", "python_calamine.zip", "wine.csv"}
+    later = {"plotly.js", "chardet.zip", "xlrd.zip", "wine.csv"}
     assert not fetched() & later
     app.page.context.set_offline(True)
     app.choose("Dataset", "Wine")

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import random
+import struct
 import zipfile
 from pathlib import Path
 
@@ -339,10 +340,15 @@ def shown_ods() -> bytes:
     return ods("".join(f"<table:table-row>{row}</table:table-row>" for row in rows))
 
 
+def shown_xls() -> bytes:
+    """The cells and formats of `shown_xlsx`, written by xlwt."""
+    return Path(__file__).with_name("shown.xls").read_bytes()
+
+
 SHOWN_NAMES = ["share", "day", "time", "is sure", "ratio", "class"]
 
 
-@pytest.mark.parametrize("saved", [shown_xlsx, shown_ods])
+@pytest.mark.parametrize("saved", [shown_xlsx, shown_ods, shown_xls])
 def test_cells_count_as_they_are_shown(saved) -> None:
     data = opened(saved(), features=["share"])
     assert ([column.name for column in data.columns], list(data.X["share"])) == (SHOWN_NAMES, [7, 125.55])
@@ -366,6 +372,19 @@ def test_an_archive_of_several_tables_names_them() -> None:
 def test_xls() -> None:
     """The file holds `CLEAN`, written by xlwt."""
     assert_clean(opened(Path(__file__).with_name("clean.xls").read_bytes()))
+
+
+def test_an_xls_whose_sectors_form_a_loop_is_refused() -> None:
+    content = bytearray(shown_xls())
+    root = content.index("Root Entry".encode("utf-16-le"))
+    content[60:68] = struct.pack("<ii", 7, 1)  # the table of short sectors is now padding, where 0 leads to 0
+    content[root + 116 : root + 124] = struct.pack("<ii", 0, 512)
+    content[root + 248 : root + 252] = struct.pack("<i", 64)  # and the workbook is small enough to lie in them
+    sectors = 512 * (1 + struct.unpack_from("<i", content, 76)[0])
+    content[sectors : sectors + 4] = struct.pack("<i", -2)
+    with pytest.raises(InputError, match="damaged") as refusal:
+        opened(bytes(content))
+    assert "loop" in str(refusal.value.__context__)
 
 
 def test_ods() -> None:

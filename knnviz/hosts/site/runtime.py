@@ -47,8 +47,8 @@ def lay_out(work: Path, course: Course) -> None:
             used = [name for name in wheel.namelist() if not _UNUSED.search(name)]
             wheel.extractall(work / ("packages" if pin in AT_START else "later"), used)
             for name in wheel.namelist():
-                if (licence := name.partition(".dist-info/licenses/")[2]) and not name.endswith("/"):
-                    write(work / "licences" / pin.name / licence, wheel.read(name))
+                if licence := re.search(r"\.dist-info/(?:licenses/|(?=LICENSE))(.*[^/])$", name):
+                    write(work / "licences" / pin.name / licence[1], wheel.read(name))
     unused = shutil.ignore_patterns("__pycache__", "home", "streamlit", "notebook", "licences")
     shutil.copytree(_HERE.parents[1], work / "packages" / "knnviz", ignore=unused, copy_function=shutil.copyfile)
     write(work / "packages" / COURSE, pickle.dumps(course))

@@ -11,7 +11,7 @@ from knnviz.tables.dataset import Doubt
 from knnviz.tables.formats.delimited import read_delimited
 from knnviz.tables.formats.dialect import tab_separated
 from knnviz.tables.formats.ods import open_ods
-from knnviz.tables.formats.sheets import Book, Sheet, number_text
+from knnviz.tables.formats.sheets import Book, Sheet
 from knnviz.tables.formats.table import Findings, Table
 from knnviz.tables.formats.xlsx import open_xlsx
 from knnviz.tables.limits import SPARE_LINES, check_bytes, check_shape
@@ -32,9 +32,9 @@ def read_workbook(content: bytes, format: str, overrides: Overrides, findings: F
             sizes[name] = _size(sheet := sheet_named(name))
             if sizes[name] > 2 * sizes.get(chosen, 0):  # an earlier sheet of much the same size stays
                 chosen, best = name, sheet
-    except (InputError, KeyboardInterrupt):
+    except InputError:
         raise
-    except BaseException:  # calamine's panics are no Exceptions
+    except Exception:  # a damaged file can fail anywhere in a parser
         raise InputError(
             "The workbook is damaged, has a password or holds an impossible date. Save the table again as xlsx or CSV."
         ) from None
@@ -54,28 +54,10 @@ def read_workbook(content: bytes, format: str, overrides: Overrides, findings: F
 
 def _open(content: bytes, format: str) -> Book:
     if format == "xls":
-        return _open_xls(content)
+        from knnviz.tables.formats.xls import open_xls
+
+        return open_xls(content)
     return (open_xlsx if format == "xlsx" else open_ods)(ZipFile(io.BytesIO(content)))
-
-
-def _open_xls(content: bytes) -> Book:
-    """Calamine does not tell a cell's format, so 95% is 0.95 here."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-
-    def sheet_named(name: str) -> Sheet:
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-        filled = ({at: _cell_text(cell) for at, cell in enumerate(row) if cell != ""} for row in rows)
-        return {line: cells for line, cells in enumerate(filled, 1) if cells}
-
-    hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
-    return Book(tuple(sheet.name for sheet in sheets), hidden, sheet_named)
-
-
-def _cell_text(cell: object) -> str:
-    return number_text(cell) if isinstance(cell, float) else " ".join(str(cell).split())
 
 
 def _size(sheet: Sheet) -> int:
