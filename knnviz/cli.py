@@ -113,7 +113,7 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def _tune_for_a_short_run() -> None:
+def _start_quickly() -> None:
     """Start and exit are most of a command on a classroom file. This must come before NumPy loads."""
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads sleep, where they would spin
     gc.set_threshold(50_000)  # imports make many objects, and little garbage to search them for
@@ -143,11 +143,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             options.queries = rest.pop(0)  # argparse gives up on an optional name once an option comes before it
         if rest:
             top.error(f"unrecognized arguments: {' '.join(rest)}")
+        if argv is None:  # the process is ours
+            _start_quickly()
         if options.command == "serve":
             _serve(options)
         else:
-            if argv is None:  # the process is ours
-                _tune_for_a_short_run()
             from knnviz import commands
 
             getattr(commands, options.command)(options)

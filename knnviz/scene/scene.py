@@ -125,6 +125,11 @@ class Scene:
         return METRICS[self.ruler]
 
     @property
+    def subject(self) -> tuple[object, ...]:
+        """What the positions on the plot stand for."""
+        return self.data, self.read, self.axes, self.units
+
+    @property
     def across_datasets(self) -> dict[str, Any]:
         """What the Distances page is showing, which stays when the dataset changes."""
         own = ("compare", "topic", "angle", "dims", "a", "b", "pair", "ruler", "ruler_p")

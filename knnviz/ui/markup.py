@@ -75,8 +75,3 @@ TEMPLATES.filters |= {
 
 def render(template: str, **values: Any) -> str:
     return TEMPLATES.get_template(f"{template}.html").render(values)
-
-
-def prepare(*templates: str) -> None:
-    for template in templates:
-        TEMPLATES.get_template(f"{template}.html")

@@ -128,9 +128,8 @@ class Session:
 
     @property
     def subject(self) -> str:
-        """What the positions on the plot stand for."""
-        scene = self.own.scene
-        return self.place if self.page == "lessons" else f"{self.place} {scene.axes} {scene.units}"
+        """A gesture that was aimed at another is void."""
+        return self.place if self.page == "lessons" else f"{self.place} {self.own.scene.subject}"
 
     @property
     def second(self) -> SecondTable | None:

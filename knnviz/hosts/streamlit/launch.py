@@ -1,9 +1,22 @@
 """Starting the app from the `knnviz` command."""
 
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from knnviz.errors import InputError
 from knnviz.paths import HOME
+
+
+@contextmanager
+def _hidden(module: str) -> Iterator[None]:
+    """Meanwhile, it cannot be imported for the first time."""
+    sys.modules.setdefault(module, None)  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if sys.modules[module] is None:
+            del sys.modules[module]
 
 
 def launch(port: int | None, host: str | None, browser: bool, has_file: bool) -> None:
@@ -17,8 +30,9 @@ def launch(port: int | None, host: str | None, browser: bool, has_file: bool) ->
         flags += ["--server.address", host]
     elif has_file:  # no web page may reach the file by pointing a name of its own at this machine
         flags += ["--server.allowedHosts", "127.0.0.1", "--server.allowedHosts", "localhost"]
-    from click import Abort
-    from streamlit.web.cli import main as streamlit
+    with _hidden("plotly.graph_objects"):  # a quarter of Streamlit's import goes on a Plotly theme that is never used
+        from click import Abort
+        from streamlit.web.cli import main as streamlit
 
     try:
         with suppress(Abort):  # Ctrl+C

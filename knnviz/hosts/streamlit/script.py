@@ -1,9 +1,11 @@
 """The Streamlit script: navigation, the sidebar, and the component that shows the page."""
 
 import gc
+import inspect
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from knnviz.hosts.streamlit.tabs import this_tab
 from knnviz.hosts.threads import SCHEDULER
 from knnviz.scene.budget import BUDGET
 from knnviz.scene.cache import CACHE, LARGEST_SIZE
-from knnviz.ui import markup, web
+from knnviz.ui import web
 from knnviz.ui.explorer import Explorer
 from knnviz.ui.pages import PAGES
 
@@ -68,8 +70,12 @@ def warm_up(budget: float) -> None:
     BUDGET.limit = budget
     if budget / 4 < LARGEST_SIZE:
         CACHE.resize(budget / 4)
-    Explorer(course(), SCHEDULER)
-    markup.prepare("explore", "answer", "pieces", "editing", "notices")
+    rehearsal = Explorer(course(), SCHEDULER)
+    rehearsal.turn([])  # compiles the templates, and starts on the score
+    # Streamlit's first run needs these: Pillow for the page's icon, and a list of all modules' files for a hint.
+    import_module("PIL.Image")
+    inspect.stack()
     gc.freeze()  # later collections need not walk the libraries' objects, which takes 100 ms
     time.sleep(1.5)  # the first picture needs none of what loads late, but a class had better not meet it mid-click
     fast.warm_up()
+    rehearsal.close()

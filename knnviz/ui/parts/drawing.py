@@ -15,7 +15,7 @@ from knnviz.ui.parts.answer import Answer
 from knnviz.ui.parts.dial import dial, stops_beside
 from knnviz.ui.parts.guides import chosen_guides
 from knnviz.ui.parts.scoring import ask_score
-from knnviz.ui.parts.viewing import FEW_ROWS, is_slow_to_measure, picture_of, window_of
+from knnviz.ui.parts.viewing import FEW_ROWS, is_slow_to_measure, main_window, picture_of
 from knnviz.ui.rendering import Rendering, to_json
 
 _DRAFT_STEP = 6  # pixels
@@ -31,12 +31,14 @@ def _points_key(shown: Resolved) -> Key:
     )
 
 
-def draw_points(out: Rendering, window: Window, more: Sequence[LegendEntry] = ()) -> None:
-    """The frame, too."""
+def draw_frame(out: Rendering, window: Window, more: Sequence[LegendEntry] = ()) -> None:
     shown = out.session.shown
-    picture, scene = picture_of(shown), shown.scene
-    out.frame("main", picture.frame(window, more), (scene.data, scene.read, scene.axes, scene.units))
-    make = layers(picture, None, window, shown.k)["points"]
+    out.frame("main", picture_of(shown).frame(window, more), shown.scene.subject)
+
+
+def draw_points(out: Rendering, window: Window) -> None:
+    shown = out.session.shown
+    make = layers(picture_of(shown), None, window, shown.k)["points"]
     key = (*_points_key(shown), window.key)
     if len(shown.rows) <= FEW_ROWS:
         out.layers["main.points"] = CACHE.get((*key, "points"), lambda: to_json(make(ignore_progress)))
@@ -72,22 +74,23 @@ def draw_picture(out: Rendering, phase: Phase) -> None:
         out.draw_slowly(
             "space", "chart", key, lambda _: three_d(picture, found_here, depth, scene.turn, mistakes, scene.shade)
         )
-    elif "main" in session.sizes:
-        window, inset = window_of(shown, session.sizes["main"]), scene.inset and not scene.tool
-        made = layers(picture, shown.explanation, window, shown.k, mistakes=mistakes, phase=phase, inset=inset)
-        guides = chosen_guides(shown) if phase == Phase.VOTE else {}
-        draw_points(
-            out, window, [*legend(picture, scene.shade, scene.mistakes), *(each.entry for each in guides.values())]
-        )
-        gesture = session.pointer.gesture
-        if "regions" in made and gesture == "pen":  # each move lays a new plane, so they wait for the last
-            out.layers["main.regions"] = None
-        elif "regions" in made:
-            draw_regions(out, "main", shown, window, shown.k, stops_beside(shown) if gesture == "dial" else ())
-        for name, guide in guides.items():
-            out.draw_slowly("main", name, (*shown.plane_key, window.key, shown.k), partial(guide.make, shown, window))
-        for name in made.keys() - {"points", "regions"}:
-            out.draw("main", name, made[name](ignore_progress))
+        return
+    window, inset = main_window(session), scene.inset and not scene.tool
+    guides = chosen_guides(shown) if phase == Phase.VOTE else {}
+    draw_frame(out, window, [*legend(picture, scene.shade, scene.mistakes), *(each.entry for each in guides.values())])
+    if "main" not in session.sizes:  # the browser measures the plot inside that frame
+        return
+    made = layers(picture, shown.explanation, window, shown.k, mistakes=mistakes, phase=phase, inset=inset)
+    draw_points(out, window)
+    gesture = session.pointer.gesture
+    if "regions" in made and gesture == "pen":  # each move lays a new plane, so they wait for the last
+        out.layers["main.regions"] = None
+    elif "regions" in made:
+        draw_regions(out, "main", shown, window, shown.k, stops_beside(shown) if gesture == "dial" else ())
+    for name, guide in guides.items():
+        out.draw_slowly("main", name, (*shown.plane_key, window.key, shown.k), partial(guide.make, shown, window))
+    for name in made.keys() - {"points", "regions"}:
+        out.draw("main", name, made[name](ignore_progress))
 
 
 def around_the_picture(out: Rendering, phase: Phase, scored: bool = True) -> dict[str, Any]:

@@ -31,8 +31,8 @@ def draw(out: Rendering) -> dict[str, Any]:
         contrast = _contrast(shown, rival)
     except InputError as error:
         return {"shown": shown, "problem": str(error)}
+    drawing.draw_frame(out, window := main_window(session))
     if "main" in session.sizes:
-        window = main_window(session)
         drawing.draw_points(out, window)
         key = (*shown.plane_key, shown.k, rival.scene.settings, rival.k, window.key, "contrast")
         out.draw_slowly("main", "regions", key, partial(contrast.shading, window))

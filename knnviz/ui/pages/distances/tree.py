@@ -37,8 +37,8 @@ def draw(out: Rendering) -> dict[str, Any]:
     else:
         walk = out.jobs.ask(distances.walk_key(shown), partial(distances.walk, shown))
     picture, moment = picture_of(shown), walk.value and walk.value.at(shown.scene.search)
+    drawing.draw_frame(out, window := main_window(session))
     if "main" in session.sizes:
-        window = main_window(session)
         drawing.draw_points(out, window)
         out.layers["main.cuts"] = out.layers["main.overlay"] = None
         if moment:
