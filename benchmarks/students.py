@@ -39,21 +39,28 @@ class _Student:
         return await self.act({"do": "press", "x": x, "y": y})
 
 
+async def _run_script(script: Any, link: str) -> str:
+    """Returns the tab's token."""
+    await script.send(BackMsg(rerun_script={"query_string": link}).SerializeToString())
+    data = ""
+    while not (message := ForwardMsg.FromString(await script.recv())).HasField("script_finished"):
+        data = max(data, message.delta.new_element.bidi_component.json, key=len)
+        if message.delta.new_element.HasField("exception"):
+            raise RuntimeError("A student's script failed.")
+    return str(json.loads(data)["token"])
+
+
 @asynccontextmanager
 async def _joined(address: str, link: str, seed: int) -> AsyncIterator[_Student]:
     options: dict[str, Any] = {"proxy": None, "max_size": None, "open_timeout": 120, "ping_interval": None}
     base = address.replace("http", "ws")
     async with connect(f"{base}/_stcore/stream", subprotocols=["streamlit"], **options) as script:  # type: ignore[list-item]
-        await script.send(BackMsg(rerun_script={"query_string": link}).SerializeToString())
-        data = ""
-        while not (message := ForwardMsg.FromString(await script.recv())).HasField("script_finished"):  # type: ignore[arg-type]
-            data = max(data, message.delta.new_element.bidi_component.json, key=len)
-            if message.delta.new_element.HasField("exception"):
-                raise RuntimeError("A student's script failed.")
+        token = await _run_script(script, link)
         async with connect(f"{base}/_knnviz/stage", **options) as stage:
-            await stage.send(json.loads(data)["token"])
+            await stage.send(token)
             student = _Student(stage, link, seed)
             await student.act()
+            await _run_script(script, link)  # for the sidebar
             yield student
 
 

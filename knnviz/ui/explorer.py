@@ -38,13 +38,12 @@ def _shell(page: str, described: tuple[Control, ...]) -> str:
 
 
 class Explorer:
-    def __init__(self, course: Course, scheduler: Scheduler, link: str = "", shell: bool = False) -> None:
-        """The `link` serves until the browser has said hello. With `shell`, it draws a navigation and a sidebar too."""
+    def __init__(self, course: Course, scheduler: Scheduler, shell: bool = False) -> None:
+        """With `shell`, it draws a navigation and a sidebar too."""
         self.lock = threading.RLock()
         self.jobs = Jobs(scheduler)
         self.session = Session(course)
-        self.session.open(split_link(link))
-        self._early: list[dict[str, Any]] | None = []  # actions from the host's own controls, until the hello
+        self.is_greeted = False  # the browser's first hello brings the link, and the work that the tab has kept
         self.is_closed = False
         self._shell = lru_cache(1)(_shell) if shell else None
         self._last_id: str | None = None
@@ -67,8 +66,6 @@ class Explorer:
 
     def act(self, action: dict[str, Any]) -> None:
         with self.lock:
-            if self._early is not None:
-                self._early.append(action)
             session, fields = self.session, dict(action)
             if fields.pop("within", session.subject) != session.subject:  # it was meant for a picture that has gone
                 return
@@ -103,12 +100,11 @@ class Explorer:
         self.jobs.on_news()
 
     def _take(self, message: dict[str, Any]) -> None:
-        early: list[dict[str, Any]] = []
         if hello := message.get("hello"):
             self._sent, self._kept = {}, hello["kept"]
             self.session.pointer = Pointer()
-            if self._early is not None:
-                early, self._early = self._early, None
+            if not self.is_greeted:
+                self.is_greeted = True
                 self.session = storage.restore(
                     self.session.course, self._kept, split_link(hello["link"]), hello["resumes"]
                 )
@@ -120,7 +116,7 @@ class Explorer:
         }
         if message["id"] != self._last_id:  # it is sent again when its reply was lost
             self._last_id = message["id"]
-            for action in (*early, *message["actions"]):
+            for action in message["actions"]:
                 self.act(action)
 
     def _render(self) -> tuple[Parts, dict[str, str]]:

@@ -141,7 +141,8 @@ def test_a_lessons_table_opens_in_explore_beside_the_upload_and_survives_a_reloa
 
 
 def test_the_shell_lists_the_lectures_with_one_lesson_chosen():
-    explorer = Explorer(Course(), SCHEDULER, "lesson=units", shell=True)
+    explorer = Explorer(Course(), SCHEDULER, shell=True)
+    explorer.session.open({"lesson": "units"})
     message = {"id": "1", "page": "lessons", "sizes": {}, "actions": []}
     shell = json.loads(explorer.turn([json.dumps(message)]))["parts"]["shell"]
     assert re.findall("<legend>(.*?)<", shell) == ["First lecture", "Second lecture", "At the end"]

@@ -4,16 +4,15 @@ from streamlit.testing.v1 import AppTest
 
 
 def sidebar():
-    from knnviz.hosts.streamlit import sidebar, tabs
+    from knnviz.hosts.streamlit import sidebar
+    from tests.ui.tab import Tab
 
-    sidebar.show(tabs.this_tab().explorer)
+    sidebar.show(Tab("data=moons&n=500&noise=0.4&metric=minkowski&p=3&features=y").explorer)
 
 
 def test_a_browser_that_missed_a_run_still_gets_the_values_of_the_scene():
     """It makes each widget from its default, and reports that as a choice if it differs."""
-    app = AppTest.from_function(sidebar, default_timeout=60)
-    app.query_params.update(data="moons", n="500", noise="0.4", metric="minkowski", p="3", features="y")
-    app.run().run()
+    app = AppTest.from_function(sidebar, default_timeout=60).run().run()
     lists = {box.label: box.options[box.proto.default] for box in app.selectbox}
     assert (lists["Dataset"], lists["Metric"]) == ("Generated: Moons", "Minkowski")
     assert [*app.multiselect[0].proto.default] == [1]

@@ -117,9 +117,9 @@ class StreamlitHost {
     }, 4 * RETRY);
   }
 
-  // What a widget has changed is pushed ahead of the rerun that it has begun.
+  // What a widget has changed is pushed ahead of the rerun that it has begun. Other reruns wait for the picture too.
   heard({ controls, isPushed }) {
-    if (controls !== this.data.controls && !isPushed) this.rerun();
+    if (controls !== this.data.controls && !isPushed && this.stage.wire.isIdle) this.rerun();
   }
 
   ran({ data, parentElement, setTriggerValue }) {

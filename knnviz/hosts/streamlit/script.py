@@ -35,7 +35,9 @@ def _page(name: str) -> Any:
 
 
 def _show(page: str) -> None:
-    explorer = this_tab().explorer
+    explorer = (tab := this_tab()).explorer
+    if page == explorer.session.page:
+        tab.let_the_picture_lead()
     explorer.turn_to(page)
     # An unseen copy of the component, whose trigger reruns the whole script, even in a session that is new.
     _component()(key="script", data={}, on_rerun_change=_nothing)
@@ -71,6 +73,7 @@ def warm_up(budget: float) -> None:
     if budget / 4 < LARGEST_SIZE:
         CACHE.resize(budget / 4)
     rehearsal = Explorer(course(), SCHEDULER)
+    rehearsal.session.open({})
     rehearsal.turn([])  # compiles the templates, and starts on the score
     # Streamlit's first run needs these: Pillow for the page's icon, and a list of all modules' files for a hint.
     import_module("PIL.Image")

@@ -20,6 +20,9 @@ _NUMBERS = count()
 
 def show(explorer: Explorer) -> str:
     """Returns the version of the controls that it drew."""
+    if not explorer.is_greeted:  # the scene is not known yet, and the browser had better load the picture first
+        st.space()  # keeps the sidebar's place
+        return ""
     with explorer.lock:
         described, version = controls(explorer.session), explorer.controls_version()
     groups = {name: list(group) for name, group in groupby(described, lambda control: control.group)}
@@ -43,8 +46,9 @@ def show(explorer: Explorer) -> str:
 def _report(key: str, control_id: str, widget: str) -> None:
     state = st.session_state
     if widget == state.widgets[control_id]:  # or else it has been replaced, and its value is an old one
-        state.reported = widget
-        this_tab().act({"do": "control", "from": control_id, "key": key, "value": state[widget]})
+        state.reported, explorer = widget, this_tab().explorer
+        explorer.act({"do": "control", "from": control_id, "key": key, "value": state[widget]})
+        explorer.jobs.tell()
 
 
 def _mirrored(control: Control, value: object) -> str:

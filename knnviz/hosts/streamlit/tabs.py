@@ -11,7 +11,7 @@ import streamlit as st
 from knnviz.hosts.streamlit import memory
 from knnviz.hosts.streamlit.setup import course
 from knnviz.hosts.threads import SCHEDULER
-from knnviz.scene import UPLOAD, query_string
+from knnviz.scene import UPLOAD
 from knnviz.ui import storage
 from knnviz.ui.explorer import Explorer
 
@@ -26,13 +26,11 @@ class Tab:
     answered: dict[str, str] = field(default_factory=dict)  # the last reply over Streamlit's own channel
     sockets: int = 0  # how many of knnviz's own are open
 
-    def act(self, action: dict[str, object]) -> None:
-        """For a widget. The new picture is pushed ahead of the script's rerun, which would only slow it down."""
-        self.explorer.act(action)
-        self.explorer.jobs.tell()
-        if self.sockets and self.explorer.session.sizes:  # the page has a plot
-            deadline = time.monotonic() + _HEAD_START
-            while self.explorer.owes_picture and time.monotonic() < deadline:
+    def let_the_picture_lead(self) -> None:
+        """A picture that is on its way is pushed ahead of the script's run, which would only slow it down."""
+        explorer, deadline = self.explorer, time.monotonic() + _HEAD_START
+        if self.sockets and explorer.session.sizes and explorer.owes_picture:
+            while explorer.owes_picture and time.monotonic() < deadline:
                 time.sleep(0.004)
             time.sleep(_TO_PAINT)
 
@@ -54,6 +52,6 @@ def _let_go(explorer: Explorer) -> None:
 
 @st.cache_resource(scope="session", show_spinner=False, on_release=_see_off)
 def this_tab() -> Tab:
-    tab = Tab(Explorer(course(), SCHEDULER, query_string(st.query_params.to_dict())))
+    tab = Tab(Explorer(course(), SCHEDULER))
     TABS[tab.token] = tab
     return tab
