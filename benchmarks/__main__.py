@@ -7,7 +7,7 @@ from importlib import import_module
 
 from benchmarks.harness import Result
 
-SUITES = ("browser", "gestures", "regions", "curve", "predict", "reading", "commands", "scale", "site", "notebook")
+SUITES = ("browser", "gestures", "regions", "curve", "predict", "reading", "commands", "scale", "site", "tour")
 
 
 def _amount(value: float | None, unit: str) -> str:

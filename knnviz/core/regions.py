@@ -69,8 +69,9 @@ def _checked_sizes(resolution: object) -> tuple[int, ...]:
 
 def _checked_limits(plane: Plane, bounds: Bounds | None) -> Floats:
     """(axes, 2)"""
+    wanted = plane.extent() if bounds is None else bounds
     with suppress(TypeError, ValueError):
-        limits = np.asarray(plane.extent() if bounds is None else bounds, float).reshape(len(plane.axes), 2)
+        limits = np.asarray(wanted, float).reshape(len(plane.axes), 2)
         if (np.abs(limits) <= FARTHEST).all():
             return limits
     raise InputError(f"bounds needs a (low, high) for each feature, within ±{FARTHEST:g}.")

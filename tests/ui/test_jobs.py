@@ -119,3 +119,11 @@ def test_an_export_is_dropped_when_its_visitor_leaves():
     assert tab.reply["preparing"]
     tab.explorer.close()
     assert scheduler.choose() is None
+
+
+def test_what_a_press_on_a_large_table_puts_off_comes_with_the_release():
+    tab = Tab("data=blobs&n=5000&k=40").do("press", x=5, y=5)
+    put_off = ('data-set="worked=40"', 'id="value-1"', 'title="k = 1: ')  # the last neighbour, a field, the ribbon
+    assert 'data-set="worked=20"' in tab.html and not any(part in tab.html for part in put_off)
+    tab.do("release")
+    assert all(part in tab.html for part in put_off)

@@ -99,9 +99,9 @@ class TileBounds:
         dimensions = 2 if self.norm.shift is None else 1  # a plane of queries has only a line of directions
         return np.asarray(self.least.shape[1] * (needed / self.reach)[:, 0] ** dimensions)
 
-    def rows(self, entries: Bools) -> Array:
+    def rows(self, entries: Bools, tiles: Ints | slice = slice(None)) -> Array:
         """(tiles, width): the rows that the chosen entries stand for."""
-        return entries if self.counts is None else entries * self.counts
+        return entries if self.counts is None else entries * self.counts[tiles]
 
     def certain_values(self, decide: Decide) -> tuple[Bools, Array]:
         """(tiles,): whether all pixels have the very same neighbours; and what `decide` makes of those."""

@@ -179,9 +179,8 @@ class Tiling:
             kept |= (~kept).cumsum(axis=1) <= (need - needs[batch])[:, None]  # others pad the shorter lists
             entries, held = bounds.lists.select(batch)
             if self._holds_seats:
-                left_off = bounds.possible[batch] & ~kept
-                rows = left_off if bounds.counts is None else left_off * bounds.counts[batch]
-                held = hold(held, bounds.targets[batch], rows, self._classes)
+                left_off = bounds.rows(bounds.possible[batch] & ~kept, batch)
+                held = hold(held, bounds.targets[batch], left_off, self._classes)
             yield batch, TileLists(entries[kept].reshape(-1, need), held)
 
     def _measure(self, x: Floats, y: Floats, lists: TileLists) -> Array:

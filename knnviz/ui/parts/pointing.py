@@ -52,7 +52,8 @@ def _move(session: Session, query: Floats) -> None:
 
 
 def press(session: Session, x: float, y: float) -> None:
-    session.pointer.grip = "query" if len(session.shown.rows) > FEW_ROWS else None  # the ribbon waits for the release
+    """On a large table, the ribbon and what is out of sight wait for the release."""
+    session.pointer.grip = "query" if len(session.shown.rows) > FEW_ROWS else None
     place(session, x, y)
 
 

@@ -42,6 +42,7 @@ def _render(out: Rendering) -> str:
         "explore",
         **drawing.around_the_picture(out, phase),
         tools=tools,
+        is_pressed=bool(session.pointer.grip),
         headline=_headline(shown) if shown.source.file else None,
         caption=exports.caption(shown),
         carrying=_carrying(shown) if shown.source.file else {},
