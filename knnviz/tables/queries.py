@@ -15,13 +15,14 @@ from knnviz.tables.formats.table import Findings, Table
 from knnviz.tables.formats.text import UNICODE
 from knnviz.tables.infer.assemble import skipped_notes
 from knnviz.tables.infer.fields import Field, check_magnitudes, number_field, type_column, value_notes, with_levels
-from knnviz.tables.infer.numbers import Gaps, decimal_marks, parse_numbers
+from knnviz.tables.infer.numbers import Gaps, Numbers, decimal_marks, parse_numbers
 from knnviz.tables.overrides import GUESS, Overrides
 from knnviz.tables.reasons import LeftOut
 from knnviz.tables.spelling import UNKNOWN, find_name, is_number, places_among
 from knnviz.text.phrases import counted, listed, on_lines, quoted
 
 _MOST_FRACTION = 10  # 1000%; from here on, a number without % is no fraction
+_TRUTHS = {"false": 0.0, "true": 1.0}  # in a column of 0 and 1, as a DataFrame's bools are
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +176,11 @@ def _typed(table: Table, known: Column, report: ColumnReport | None, mark: str, 
     name, cells, gaps = known.name, table.columns[known.name], Gaps.of(overrides, known.levels)
     if known.kind == "number":
         unit = report.unit if report else ""
-        typed = number_field(name, cells, table.lines, parse_numbers(cells, mark, gaps, unit), mark, gaps)
+        numbers = parse_numbers(cells, mark, gaps, unit)
+        if numbers.is_word.any() and np.isin(known.values[~np.isnan(known.values)], (0, 1)).all():
+            truths = np.array([_TRUTHS.get(text.lower(), np.nan) for text in cells.texts()])
+            numbers = Numbers(np.fmax(numbers.values, truths), numbers.is_word & np.isnan(truths), numbers.unit)
+        typed = number_field(name, cells, table.lines, numbers, mark, gaps)
         if len(typed.unreadable) > len(cells) - typed.missing:
             line, text = next(iter(typed.unreadable.items()))
             raise InputError(f"{quoted(name)} needs numbers, but line {line} has {quoted(text)}. Correct or empty it.")

@@ -150,3 +150,11 @@ def test_a_download_reads_back() -> None:
 def test_a_lone_formula_among_numbers_is_exported_as_text(formula: str) -> None:
     numbers = ["-1e-05", "+3", "-.5", "-12%"]
     assert to_csv({"x": [*numbers, formula]}).split("\n") == ["x", *numbers, f"'{formula}", ""]
+
+
+def test_true_and_false_are_numbers_only_in_a_column_of_0_and_1():
+    data = read(b"member,mass,kind\n1,20,a\n0,30,b\n1,70,a\n", "data")
+    queries = read_queries(b"member,mass\nTrue,1\nFALSE,2\n,3\n1,4\n", "queries.csv", data, ["member", "mass"])
+    assert cells(queries)["member"] == [1, 0, None, 1]
+    with pytest.raises(InputError, match="needs numbers"):
+        read_queries(b"member,mass\n1,True\n", "queries.csv", data, ["member", "mass"])
