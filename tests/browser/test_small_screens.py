@@ -24,6 +24,12 @@ def test_a_bare_page_fits_the_smallest_frame(new_app, link, parts):
     assert page.locator(parts[0]).bounding_box()["height"] > (140 if "digits" in link else 270)
 
 
+def test_the_trees_controls_fit_the_smallest_frame(new_app):
+    page = sized(new_app, 480, 320).open("distances?bare=1&topic=tree").page
+    for control in (page.get_by_role("button", name="Result"), page.locator("#tree-k")):
+        expect(control).to_be_in_viewport(ratio=0.99)
+
+
 def test_the_digits_leave_the_plot_room_on_a_small_laptop(new_app):
     page = sized(new_app, 1024, 650).open("?data=digits").page
     for part in ("#pad", ".cards", "#main", "#k-slider", "#verdict"):

@@ -9,7 +9,7 @@ from knnviz.ui.course import Bookmark, Try
 from knnviz.ui.markup import render
 from knnviz.ui.session import Session
 
-CAVEAT = "These answers stay in this browser tab, and go when you close it. This is practice, and no exam."
+CAVEAT = "These answers are not handed in or saved: print or copy them to keep them. This is practice, and no exam."
 
 
 class Line(NamedTuple):
