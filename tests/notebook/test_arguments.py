@@ -1,6 +1,7 @@
 """What `explore` takes, and what it refuses."""
 
 import json
+import re
 import sys
 from queue import Queue
 
@@ -30,14 +31,15 @@ AWKWARD = pd.DataFrame(
 class View:
     """Speaks to a widget as a browser does."""
 
-    def __init__(self, widget):
-        self.widget, self.replies, self.sent, self.html = widget, Queue(), 0, ""
-        widget.send = self.replies.put
+    def __init__(self, widget, name="one"):
+        self.widget, self.name, self.sent, self.html = widget, name, 0, ""
 
     def post(self, page, *actions):
         self.sent += 1
         text = json.dumps({"id": str(self.sent), "page": page, "sizes": {}, "actions": actions})
-        content = {"method": "custom", "content": {"view": "one", "more": False}}
+        self.replies = Queue()
+        self.widget.send = lambda content: content["view"] == self.name and self.replies.put(content)
+        content = {"method": "custom", "content": {"view": self.name, "more": False}}
         self.widget.comm.handle_msg({"content": {"data": content}, "buffers": [text.encode()]})
 
     def show(self, page, *actions):
@@ -135,6 +137,8 @@ def test_a_name_a_path_and_a_dataset(tmp_path):
         ((AWKWARD,), {}, "Give y"),
         (("iris", LABELS), {}, "brings its own"),
         (("irsi",), {}, "no file 'irsi'"),
+        (("moons",), {"k": 201}, "only 200 rows"),
+        (("moons",), {"task": "regression"}, "cannot show a regression"),
         (("iris",), {"metirc": "cosine"}, "no setting “metirc”"),
         ((POINTS, LABELS), {"target": "a"}, "no setting “target”"),
         ((POINTS, LABELS), {"task": "classify"}, "classification or regression"),
@@ -177,3 +181,69 @@ def test_closing_drops_the_jobs():
 def test_a_fitted_model_brings_its_tie_rule():
     model = knnviz.KNNClassifier(k=4, ties="first").fit([[0], [1], [3], [4]], ["B", "B", "A", "A"])
     assert knnviz.explore(model).model.predict([[0.2]]) == ["A"]
+
+
+def test_the_views_of_a_widget_share_all_of_the_work():
+    widget = explore("iris")
+    first, second = View(widget), View(widget, "two")
+    first.show("lessons"), second.show("explore")
+    first.show("lessons", {"do": "reveal", "choice": 0}, {"do": "step", "lesson": "vote", "step": 0})
+    first.show("data", {"do": "paste-second", "value": "petal length,petal width\n1.4,0.2"})
+    second.show("explore", {"do": "set", "keys": {"k": "9"}})
+    for view in (first, second, View(widget, "after a reload")):
+        assert "of 1." in view.show("lessons")
+        assert "1 row, predicted with k = 9" in view.show("data").replace("\N{NO-BREAK SPACE}", " ")
+
+
+@pytest.mark.parametrize("scaling", ["none", "minmax"])
+def test_the_model_takes_the_tables_own_units(scaling):
+    table = pd.DataFrame(POINTS, columns=["age", "b", "c"])
+    widget = explore(table, POINTS[:, 1], scaling=scaling, query=[0.5, 0.1, 0.2])
+    html = View(widget).show("explore", {"do": "set", "keys": {"units": "age,10"}})
+    direct = KNNRegressor(scaling=scaling).fit(table * [10, 1, 1], POINTS[:, 1])
+    for model in (widget.model, explore(widget.model).model):
+        for rows in (table, table[["c", "age", "b"]], POINTS):
+            np.testing.assert_allclose(model.predict(rows), direct.predict(table * [10, 1, 1]))
+    assert list(widget.query) == [0.5, 0.1, 0.2]
+    on_screen = float(re.search('data-prediction="(.*?)"', html)[1])
+    assert widget.model.predict(widget.query) == pytest.approx([on_screen])
+
+
+@pytest.mark.parametrize("features", [[2, 0], [1]])
+def test_the_model_picks_its_features_from_the_tables_rows(features):
+    model, own = explore(POINTS, POINTS[:, 1], features=features).model, POINTS[:, features]
+    expected = KNNRegressor().fit(own, POINTS[:, 1]).predict(own)
+    for rows in (POINTS, POINTS.tolist(), own):
+        np.testing.assert_allclose(model.predict(rows), expected)
+
+
+@pytest.mark.parametrize(("features", "junk"), [([1, 0, 2], "0"), ([0, 1], "1"), ([0, 1, 2], "2")])
+def test_rows_that_the_model_could_misread_are_refused(features, junk):
+    widget = explore(POINTS, LABELS, features=features)
+    html = View(widget).show("explore", {"do": "set", "keys": {"junk": junk}})
+    for rows in (POINTS, POINTS[0], pd.Series(POINTS[0])):
+        with pytest.raises(InputError, match="but the model takes"):
+            widget.model.predict(rows)
+    assert f'data-prediction="{widget.model.predict(widget.query)[0]}"' in html
+
+
+def test_loaded_images_have_their_pad_and_all_their_rows():
+    widget = explore(digits := knnviz.load("digits"))
+    assert "Drawing pad" in View(widget).show("explore")
+    assert (widget.model.scaling, len(widget.model.kneighbors()[1])) == ("none", len(digits))
+    assert explore(digits, scaling="zscore").model.scaling == "zscore"
+
+
+def test_the_apps_generated_datasets_open_by_name():
+    widget = explore("moons", k=9, query=[0.5, 0.25])
+    assert "knn-notice" not in View(widget).show("explore")
+    assert (widget.model.k, list(widget.query), len(widget.model.kneighbors()[1])) == (9, [0.5, 0.25], 200)
+    assert "knn-notice" not in View(explore("blank")).show("explore")
+
+
+def test_a_frames_own_csv_is_predicted_as_the_frame_is():
+    table = AWKWARD[["id", "fit", "<b>, c"]]
+    widget = explore(table, POINTS[:, 0], k=1)
+    html = View(widget).show("data", {"do": "paste-second", "value": table.to_csv()})
+    shown = re.findall("<tr><td>(.*?)</td>", html.partition("knn-predicted-rows")[2])
+    np.testing.assert_allclose([float(each.replace("−", "-")) for each in shown], POINTS[:, 0], atol=1e-4)

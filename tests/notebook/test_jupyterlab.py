@@ -78,6 +78,75 @@ def test_keys_belong_to_whatever_has_the_focus(lab):
     expect(widget.locator("#explore-bar")).to_be_visible()
 
 
+def press(lab, name):
+    lab.widgets.first.get_by_role("button", name=name).first.click()
+    return lab.settled(0)
+
+
+def open_lesson(lab, title):
+    lab.go(0, "Lessons").get_by_role("radio", name=title).check()
+    return lab.settled(0)
+
+
+def is_whole(element):
+    return element.evaluate("each => each.scrollWidth <= each.clientWidth && each.scrollHeight <= each.clientHeight")
+
+
+def test_ctrl_s_in_the_widget_saves_the_notebook(lab):
+    click(lab.settled(0), 45, 195)
+    with lab.page.expect_request(lambda request: request.method == "PUT" and "explore.ipynb" in request.url):
+        lab.page.keyboard.press("Control+s")
+
+
+def test_the_keys_stay_in_the_widget_when_the_pressed_button_goes(lab):
+    lab.go(0, "Choose k")
+    widget = press(lab, "Replay")
+    expect(widget.locator("#explore")).to_be_visible()
+    lab.page.keyboard.press("f")
+    expect(widget.locator("[data-bare]")).to_be_attached()
+    lab.page.keyboard.press("f")
+    expect(widget.locator("#explore-bar")).to_be_visible()
+
+
+def test_nothing_is_cut_off_at_the_default_size(lab):
+    assert is_whole(lab.go(0, "Choose k").get_by_role("region", name="Confusion matrix"))
+    lab.go(0, "Distances")
+    assert is_whole(press(lab, "k-d tree").locator("#phases"))
+    for menu in press(lab, "Compare").locator("#other select").all():
+        width = menu.bounding_box()["width"]
+        assert width >= menu.evaluate("menu => { menu.style.flex = 'none'; return menu.offsetWidth - 1 }")
+    open_lesson(lab, "Pictures as points")
+    assert is_whole(press(lab, "Show me").locator(".cards"))
+    open_lesson(lab, "Many features")
+    widget = press(lab, "Show me")
+    button, plot = (widget.locator(each).bounding_box() for each in ("#fit", "#main"))
+    assert abs(button["x"] + button["width"] / 2 - plot["x"] - plot["width"] / 2) > 150  # the axis's title is between
+    lab.go(0, "Explore")
+    lab.python("widget.height = 400")
+    expect(widget).to_have_css("height", "400px")
+    assert lab.settled(0).locator("#main").evaluate("({ plot }) => plot.box.height") > 170
+    lab.python("widget.height = 640")
+
+
+@pytest.mark.parametrize(("row", "says"), [("long,190", "needs numbers"), ("40,190", "predicted with")])
+def test_what_comes_of_a_second_table_is_in_sight(lab, row, says):
+    widget = lab.go(0, "Data")
+    widget.locator("#second-input").evaluate("box => box.scrollIntoView({ block: 'end' })")
+    content = f"bill length,flipper length\n{row}".encode()
+    widget.locator("#second-file").set_input_files({"name": "new.csv", "mimeType": "text/csv", "buffer": content})
+    expect(widget.get_by_text(says)).to_be_in_viewport(ratio=1)
+    press(lab, "Remove this table")
+    lab.go(0, "Explore")
+
+
+def test_the_answers_are_printed(lab):
+    summary = open_lesson(lab, "Your first answers").get_by_test_id("knn-summary")
+    lab.page.emulate_media(media="print")
+    expect(summary).to_be_in_viewport(ratio=1)
+    lab.page.emulate_media(media="screen")
+    lab.go(0, "Explore")
+
+
 def test_it_follows_the_theme(lab):
     for theme in ("Dark", "Light"):
         lab.command("apputils:change-theme", theme=f"JupyterLab {theme}")

@@ -1,4 +1,6 @@
-"""The explorer in a notebook: `arguments` makes a session of what was passed, and `widget` shows it."""
+"""The explorer in a notebook: `arguments` makes a session of what was passed, `widget` shows it, and `model`
+hands it back.
+"""
 
 from importlib.util import find_spec
 from numbers import Integral

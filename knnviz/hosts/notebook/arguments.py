@@ -14,17 +14,21 @@ from knnviz.core.encoding import UNRANKED, UNSEEN, Feature, Schema
 from knnviz.core.engine import Examples
 from knnviz.core.inputs import as_tuple
 from knnviz.core.metrics import Settings, check_k
-from knnviz.core.model import KNN, KNNClassifier, KNNRegressor, require_knn
+from knnviz.core.model import KNN, require_knn
 from knnviz.errors import InputError
 from knnviz.hosts.courses import make_course
-from knnviz.scene import KEYS, Resolved
+from knnviz.hosts.notebook.model import TableSchema, fitted
+from knnviz.scene import KEYS, Resolved, open_link
+from knnviz.scene.scene import BLANK
 from knnviz.scene.sources import GivenTable
 from knnviz.tables import Dataset, Overrides
+from knnviz.tables.generators import GENERATORS
 from knnviz.tables.infer.axes import choose_axes
 from knnviz.tables.infer.fields import Field
 from knnviz.tables.infer.target import is_class_like
 from knnviz.tables.limits import MAX_CLASSES, check_shape
 from knnviz.text.phrases import listed, quoted
+from knnviz.ui.course import Course
 from knnviz.ui.session import Session
 
 _OF_THE_MODEL = ("k", *(field.name for field in fields(Settings)))
@@ -32,37 +36,39 @@ _SETTINGS = (*_OF_THE_MODEL, "features", "axes", "query", "task", "height")
 
 
 def open_session(X: Any, y: Any, settings: Mapping[str, Any]) -> Session:
-    is_read = isinstance(X, str | PathLike)
-    overrides = [field.name for field in fields(Overrides)] if is_read else ["task"]
+    is_named, is_drawn = isinstance(X, str | PathLike), isinstance(X, str) and X in (*GENERATORS, BLANK)
+    overrides = [field.name for field in fields(Overrides)] if is_named and not is_drawn else ["task"]
     known = list(dict.fromkeys([*_SETTINGS, *overrides]))
     if unknown := [name for name in settings if name not in known]:
         raise InputError(f"There is no setting {quoted(unknown[0])} here; choose from {listed(known, len(known))}.")
     given = {name: value for name, value in settings.items() if value is not None or name in _OF_THE_MODEL}
     given |= {name: as_tuple(given[name]) for name in ("features", "axes") if name in given}
     read = Overrides.typed(**{name: given.get(name) for name in overrides})
-    if y is not None and (is_read or isinstance(X, Dataset | KNN)):
+    if y is not None and (is_named or isinstance(X, Dataset | KNN)):
         raise InputError("y goes with an array or a DataFrame. A name, a path, a dataset or a model brings its own.")
-    if is_read:
+    if is_drawn:
+        if read.task == "regression":
+            raise InputError(f"{quoted(X)} has classes, so it cannot show a regression.")
+        course = Course({"data": X} | _model_keys(given))
+        open_link(course.start, None, problems := list[str]())
+        if problems:
+            raise InputError(problems[0])
+    elif is_named:
         course = make_course(X if isinstance(X, str) else str(Path(X).absolute()), read, _model_keys(given))
     else:
-        if _is_model(X):
-            given = require_knn(X).get_params() | given
-        keys = _model_keys({"scaling": Settings.scaling} | given)  # as a model's, however short the table
-        course = make_course(GivenTable(_dataset(X, y, read.task)), keys=keys)
+        given = require_knn(X).get_params() | given if _is_model(X) else given
+        dataset = _dataset(X, y, read.task)
+        scaling = {} if dataset.pixels else {"scaling": Settings.scaling}  # as a model's, however short the table
+        keys = _model_keys(scaling | given)
+        if _is_model(X) and isinstance(schema := X.engine.examples.schema, TableSchema) and schema.units:
+            keys["units"] = KEYS["units"]["spelling"].write(schema.units)
+        course = make_course(GivenTable(dataset), keys=keys)
     session = Session(course)
     session.open({})
+    if not is_named:
+        session.own = session.own.whole  # images would open with a row held out
     session.own = _aimed(session.own, given.get("features"), given.get("axes"), given.get("query"))
     return session
-
-
-def fitted(shown: Resolved) -> KNN:
-    """The public model of a scene."""
-    engine = shown.model.engine
-    model = KNNRegressor() if engine.examples.classes is None else KNNClassifier()
-    values = vars(engine.settings) | {"k": shown.k}
-    model.set_params(**{name: values[name] for name in model.get_params()})
-    model.engine_, model.n_features_in_ = engine, len(shown.rows.features)
-    return model
 
 
 def _is_model(X: Any) -> bool:
@@ -89,10 +95,13 @@ def _model_keys(given: Mapping[str, Any]) -> dict[str, str]:
 
 def _dataset(X: Any, y: Any, task: str | None) -> Dataset:
     """Every row and column, as a model takes them."""
+    pixels = X.pixels if isinstance(X, Dataset) else ()
     if isinstance(X, Dataset):
         X, y, task = X.X, X.y, task or X.task
     if _is_model(X):
         examples = require_knn(X).engine.examples
+        if isinstance(examples.schema, TableSchema):  # another widget's
+            examples = replace(examples, rows=examples.rows / examples.schema.factors)
         if task and X.classifies != (task == "classification"):
             raise InputError(f"A {type(X).__name__} cannot show a {task}. Pass X and y in its place.")
     elif y is None or isinstance(y, str):
@@ -108,7 +117,7 @@ def _dataset(X: Any, y: Any, task: str | None) -> Dataset:
         name += "′"
     target = Column(name, "category" if classes else "number", examples.targets.astype(float), classes)
     dataset = Dataset.of("X and y", list(map(_column, examples.schema.features, examples.rows.T)), target)
-    return replace(dataset, axes=choose_axes(dataset.features, target))
+    return replace(dataset, axes=choose_axes(dataset.features, target), pixels=pixels)
 
 
 def _holds_classes(X: Any, y: Any) -> bool:
@@ -146,7 +155,7 @@ def _aimed(shown: Resolved, features: list[Any] | None, axes: list[Any] | None, 
         return shown
     if size != len(shown.rows.features) and not hasattr(query, "keys"):
         raise InputError(f"The query has {size} values, but the features are {listed(shown.rows.features)}.")
-    encoded = fitted(shown).encode_query(query)
+    encoded = fitted(shown, shown.rows.features).encode_query(query)
     for feature, value in zip(shown.rows.examples.schema.features, encoded, strict=True):
         if feature.kind != "number" and value in (UNSEEN, UNRANKED):
             raise InputError(f"The query's {feature.name} must be one of {listed(list(map(str, feature.levels)))}.")

@@ -4,6 +4,7 @@ import { Shell } from "../../ui/web/js/shell.js";
 
 const PIECE = 2 ** 20; // bytes; Jupyter's server hangs up on a message of over 10 MB, as an upload may be
 const FOLD_UNDER = 925; // pixels, under which the sidebar would push the answer below the picture
+const LOW_UNDER = 520; // pixels of height
 const SILENCE = 5000; // ms
 const UNANSWERED = "Python does not answer. Wait for the running cell, or run this one again if the kernel has restarted.";
 
@@ -48,7 +49,10 @@ class NotebookView {
     if (view !== this.view) return changed && this.stage.send();
     this.silence = clearTimeout(this.silence);
     this.stage.setOffline(null);
+    const hasFocus = () => this.frame.matches(":focus-within");
+    const hadFocus = hasFocus();
     this.stage.wire.receive(reply);
+    if (hadFocus && !hasFocus()) this.frame.focus({ preventScroll: true }); // the control has gone, but the keys stay ours
   };
 
   go(page) {
@@ -63,13 +67,19 @@ class NotebookView {
     const theme = { true: "light", false: "dark" }[document.body.dataset.jpThemeLight];
     if (theme) this.shell.element.dataset.theme = theme;
     this.frame.style.setProperty("--height", `${this.model.get("height")}px`);
+    this.frame.classList.toggle("low", this.model.get("height") < LOW_UNDER);
     this.stage.readTheme();
   };
 
   keepToItself() {
     const { frame } = this;
     frame.dataset.lmSuppressShortcuts = true;
-    frame.addEventListener("keydown", (event) => event.stopPropagation());
+    frame.addEventListener("keydown", (event) => {
+      event.stopPropagation();
+      if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
+      event.preventDefault();
+      frame.parentElement.dispatchEvent(new KeyboardEvent("keydown", event)); // saving is the notebook's
+    });
     // The wheel scrolls the notebook until the widget has the focus.
     frame.addEventListener("wheel", (event) => frame.matches(":focus-within") || event.stopPropagation(), { capture: true, passive: true });
     frame.addEventListener("click", (event) => { // another widget has the same ids

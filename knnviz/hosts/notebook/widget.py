@@ -1,4 +1,4 @@
-"""The widget. Each of its views is a tab with an explorer of its own, and they all show one scene."""
+"""The widget. Each of its views is a tab with an explorer of its own, and they all share one visitor's work."""
 
 import json
 import threading
@@ -10,13 +10,18 @@ from anywidget import AnyWidget
 from traitlets import Int
 
 from knnviz.core.model import KNN
-from knnviz.hosts.notebook.arguments import fitted
+from knnviz.hosts.notebook.model import fitted, query_of
 from knnviz.hosts.threads import SCHEDULER
 from knnviz.ui import storage, web
 from knnviz.ui.explorer import Explorer
-from knnviz.ui.session import Session
+from knnviz.ui.session import Pointer, Session
 
 _HERE = Path(__file__).parent
+_OF_ONE_VIEW = {"page", "layout", "scale", "sizes", "pointer", "rival", "notices", "downloads", "destination"}
+
+
+def _work(session: Session) -> dict[str, Any]:
+    return {name: value for name, value in vars(session).items() if name not in _OF_ONE_VIEW}
 
 
 class ExplorerWidget(AnyWidget):
@@ -41,11 +46,10 @@ class ExplorerWidget(AnyWidget):
 
     @property
     def query(self) -> "pd.Series[Any]":
-        """The query's value of each of the model's features."""
+        """The query's value of each of the model's features, in the table's own units."""
         shown = self._latest.shown
-        features = shown.rows.examples.schema.features
-        values = {feature.name: feature.decode(value) for feature, value in zip(features, shown.query, strict=True)}
-        return pd.Series(values, dtype=object if any(feature.levels for feature in features) else float, name="query")
+        has_levels = any(feature.levels for feature in shown.rows.examples.schema.features)
+        return pd.Series(query_of(shown), dtype=object if has_levels else float, name="query")
 
     def close(self) -> None:
         with self._turns:
@@ -84,12 +88,14 @@ class ExplorerWidget(AnyWidget):
         with self._turns:
             if not (explorer := self._views.get(view)) or not (messages or explorer.jobs.has_news):
                 return
-            session, latest = explorer.session, self._latest
-            if session.own is not latest.own:
-                session.files |= latest.files
-                session.show(latest.own)
-            own, shown = session.own, session.shown
+            before, shown = _work(explorer.session), explorer.session.shown
             reply = explorer.turn(messages)
             if explorer.session.shown is not shown:
                 self._latest = explorer.session
-            self.send({"view": view, "reply": reply, "changed": explorer.session.own is not own})
+            work = _work(explorer.session)
+            if changed := any(value is not before[name] for name, value in work.items()):
+                for session in {self._latest, *(each.session for each in self._views.values())}:
+                    if session.own is not work["own"]:
+                        session.pointer, session.rival = Pointer(), None
+                    vars(session).update(work)
+            self.send({"view": view, "reply": reply, "changed": changed})
