@@ -177,3 +177,9 @@ def test_however_quick_back_and_forward_are_the_sidebar_and_the_history_hold(app
         app.page.evaluate(hop, hops)
         app.settle().expect_choice("Dataset", datasets[place][1])
         assert app.link["data"] == datasets[place][0]
+
+
+def test_the_keyboard_carries_on_in_the_page_when_its_button_has_gone(app):
+    app.open().page.get_by_role("button", name="Start lesson 1").press("Enter")
+    expect(app.page.get_by_test_id("knn-lesson")).to_be_visible()
+    expect(app.page.locator(".knn button:focus")).to_be_visible()

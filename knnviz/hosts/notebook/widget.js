@@ -6,6 +6,7 @@ const PIECE = 2 ** 20; // bytes; Jupyter's server hangs up on a message of over 
 const FOLD_UNDER = 925; // pixels, under which the sidebar would push the answer below the picture
 const LOW_UNDER = 520; // pixels of height
 const SILENCE = 5000; // ms
+const NUDGE = 10; // ms
 const UNANSWERED = "Python does not answer. Wait for the running cell, or run this one again if the kernel has restarted.";
 
 // The address, the history and the storage are the notebook's. The kernel keeps the work.
@@ -34,6 +35,9 @@ class NotebookView {
       this.tell({ more: start + PIECE < bytes.length }, [bytes.slice(start, start + PIECE).buffer]);
     }
     this.silence ??= setTimeout(() => this.stage.setOffline(UNANSWERED), SILENCE);
+    // Jupyter's server holds the reply back until its "busy" is acknowledged, which takes 40 ms if nothing else is sent.
+    const { flying } = this.stage.wire;
+    setTimeout(() => this.stage.wire.flying === flying && this.tell({}), NUDGE);
   }
 
   tell(content, buffers) {

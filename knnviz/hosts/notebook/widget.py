@@ -61,16 +61,16 @@ class ExplorerWidget(AnyWidget):
         return "<knnviz explorer: run this cell in a notebook to see it>"
 
     def _hear(self, _widget: object, content: dict[str, Any], pieces: list[memoryview]) -> None:
+        """Content without pieces is a farewell, or a nudge that has done its work by being sent."""
         view = content["view"]
         with self._turns:
-            if content.get("left"):
-                if explorer := self._views.pop(view, None):
-                    explorer.close()
-                return
-            self._arriving.setdefault(view, []).extend(pieces)
-            if not content["more"]:
-                message = b"".join(self._arriving.pop(view)).decode()
-                self._answer(view, [message if view in self._views else self._admit(view, message)])
+            if pieces:
+                self._arriving.setdefault(view, []).extend(pieces)
+                if not content["more"]:
+                    message = b"".join(self._arriving.pop(view)).decode()
+                    self._answer(view, [message if view in self._views else self._admit(view, message)])
+            elif content.get("left") and (explorer := self._views.pop(view, None)):
+                explorer.close()
 
     def _admit(self, view: str, message: str) -> str:
         """A new view's first message, with the work so far in the place of what a browser's tab would have kept."""

@@ -7,8 +7,9 @@ export function morph(parent, html, mayOverwrite) {
   for (let node = document.activeElement; parent.contains(node); node = node.parentElement) around.push(node);
   morphChildren(parent, template.content, mayOverwrite);
   if (around[0]?.isConnected === false) { // the keyboard carries on from the nearest control that is left
-    const left = around.find((node) => node.isConnected && node.querySelector("button"));
-    (left?.querySelector("button.primary") ?? left?.querySelector("button"))?.focus({ preventScroll: true });
+    const buttonsIn = (node) => [...node.querySelectorAll("button:enabled")].filter((button) => button.offsetParent);
+    const left = around.filter((node) => node.isConnected).map(buttonsIn).find((buttons) => buttons.length) ?? [];
+    (left.find((button) => button.matches(".primary")) ?? left[0])?.focus({ preventScroll: true });
   }
 }
 
