@@ -114,7 +114,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _start_quickly() -> None:
-    """Start and exit are most of a command on a classroom file. This must come before NumPy loads."""
+    """Imports are most of a short command, and of the server's start. This must come before NumPy loads."""
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads sleep, where they would spin
     gc.set_threshold(50_000)  # imports make many objects, and little garbage to search them for
     atexit.register(gc.freeze)  # and they need no last search at exit

@@ -74,7 +74,7 @@ def _k(given: int | None, training_rows: int) -> int:
         return given or _DEFAULT_K
     from knnviz.scene.scene import exercise_values
 
-    return min(int(exercise_values(training_rows)["k"]), training_rows)
+    return int(exercise_values(training_rows)["k"])
 
 
 def _say_what_was_read(dataset: Dataset) -> None:

@@ -143,6 +143,17 @@ def test_predict_keeps_the_empty_rows_of_a_sheet_and_of_a_single_column(run):
     assert ",,," not in run("predict t q -k 1", q="| x |\n|---|\n| 1 |\n| 9 |\n")[1]
 
 
+def test_predict_passes_over_a_note_below_the_queries(run):
+    book = openpyxl.Workbook()
+    for row in [["x", "y"], [1.2, 1.1], [0.1, 0.1]]:
+        book.active.append(row)
+    book.active["A40"] = "Source: homework 3"
+    book.save("sheet")
+    plain = run("predict toy q -k 3", q="x,y\n1.2,1.1\n0.1,0.1\n")[1]
+    assert run("predict toy sheet -k 3")[1] == plain
+    assert run("predict toy q -k 3", q="x,y\n1.2,1.1\n0.1,0.1\nSource: homework 3,\n")[1] == plain
+
+
 def test_predict_answers_homework_rows(run):
     out = run("predict t -k 3", t=case("query_row_marks.csv"))[1]
     assert out.splitlines()[1:] == ["3,3,??,a,1.0,0.0"]

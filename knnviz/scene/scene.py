@@ -206,7 +206,7 @@ _OPENINGS: dict[str, dict[str, Any]] = {
 
 def exercise_values(rows: int) -> dict[str, Any]:
     """How a short table opens: unnormalized, as an exercise on paper is, and with a k that leaves most rows out."""
-    return ({"scaling": "none"} if rows <= EXERCISE_ROWS else {}) | ({"k": 3} if rows < 10 else {})
+    return ({"scaling": "none"} if rows <= EXERCISE_ROWS else {}) | ({"k": min(3, max(rows, 1))} if rows < 10 else {})
 
 
 # Queries that are worth one click.

@@ -209,7 +209,7 @@ def _in_units(typed: Field, known: Column, unit: str, percent: bool | None, find
     written, bare = (np.fmax.reduce(abs(each.values)) for each in ((typed, known) if typed.unit else (known, typed)))
     is_fraction = False
     if bare < _MOST_FRACTION:
-        is_fraction = bool(written > 1 and bare <= max(1, written / 50)) if percent is None else percent
+        is_fraction = bool(written > 1 and bare <= max(1, written / 80)) if percent is None else percent
         if percent is None and not any(doubt.field == "percent" for doubt in findings.doubts):
             question = f"Only one of the tables writes {quoted(typed.name)} with %. What is 0.5 in the other?"
             answers = {"0.5 is 50%": True, "0.5 is 0.5%": False}

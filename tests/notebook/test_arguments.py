@@ -195,6 +195,38 @@ def test_the_views_of_a_widget_share_all_of_the_work():
         assert "1 row, predicted with k = 9" in view.show("data").replace("\N{NO-BREAK SPACE}", " ")
 
 
+def test_a_new_view_keeps_what_could_be_redone():
+    widget = explore("blank")
+    first = View(widget)
+    first.show("explore", *({"do": "press", "x": x, "y": 2} for x in (2, 5, 8)), {"do": "undo"})
+    View(widget, "two").show("explore")
+    first.show("explore", {"do": "redo"})
+    assert len(widget.model.engine.examples) == 3
+
+
+def test_the_model_is_no_longer_a_lessons_once_its_view_has_gone():
+    widget = explore(POINTS, LABELS)
+    View(widget).show("lessons")
+    widget.comm.handle_msg(
+        {"content": {"data": {"method": "custom", "content": {"view": "one", "left": True}}}, "buffers": []}
+    )
+    assert len(widget.model.engine.examples) == len(POINTS)
+
+
+def test_a_model_of_an_array_takes_a_frame_by_position_and_refuses_what_is_ambiguous():
+    for features in (None, [2, 0], [1]):
+        model = explore(POINTS, LABELS, features=features).model
+        assert list(model.predict(pd.DataFrame(POINTS))) == list(model.predict(POINTS))
+    with pytest.raises(InputError, match="the model takes"):
+        model.predict(POINTS[0].tolist())  # one row of the table, or three queries
+
+
+def test_a_file_of_two_rows_opens_without_a_notice(tmp_path):
+    (tmp_path / "two.csv").write_text("x,kind\n1.5,a\n2.5,b\n")
+    widget = explore(tmp_path / "two.csv")
+    assert ("knn-notice" in View(widget).show("explore"), widget.model.k) == (False, 2)
+
+
 @pytest.mark.parametrize("scaling", ["none", "minmax"])
 def test_the_model_takes_the_tables_own_units(scaling):
     table = pd.DataFrame(POINTS, columns=["age", "b", "c"])

@@ -7,7 +7,7 @@ import weakref
 import numpy as np
 import pytest
 
-from knnviz.scene.budget import BUDGET
+from knnviz.scene.budget import BUDGET, Budget
 from knnviz.scene.cache import Cache
 from tests.scene.test_links import opened
 from tests.ui.tab import Tab
@@ -62,8 +62,8 @@ def test_past_the_budget_a_large_table_is_refused_and_everyone_else_carries_on(m
     def visit(draw):
         return Tab(f"data=moons&n=20000&junk=20&draw={draw}", wait=False)
 
-    gc.collect()
-    monkeypatch.setattr(BUDGET, "limit", 60 * 2**20)
+    for name, value in (vars(Budget()) | {"limit": 60 * 2**20}).items():  # without what other tests left open
+        monkeypatch.setattr(BUDGET, name, value)
     first, second, same, third = tabs = [visit(1), visit(2), visit(2), visit(3)]
     assert [len(tab.shown.rows.features) for tab in tabs] == [22, 22, 22, 2]
     assert "not enough memory" in third.text

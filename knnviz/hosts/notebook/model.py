@@ -34,18 +34,26 @@ class TableSchema(Schema):
     def _features_of(self, table: Any) -> Any:
         """Rows without names are the table's if they are as wide as it."""
         names, columns = self.names, list(self.columns)
-        is_bare_series = getattr(table, "ndim", 0) == 1 and type(getattr(table, "index", 0)).__name__ == "RangeIndex"
-        if names == columns or (hasattr(table, "keys") and not is_bare_series):
+        if hasattr(table, "iloc") and _is_numbered(table, columns):
+            table = table.to_numpy()
+        if names == columns or hasattr(table, "keys"):
             return table
         rows = inputs.as_table(table)
-        if rows.shape[-1:] != (len(columns),) or rows.ndim == len(names) == 1:  # a lone feature's list is of queries
+        if rows.shape[-1:] != (len(columns),):
             return table
-        if len(names) == len(columns) or not set(names) <= set(columns):
+        could_be_queries = rows.ndim == len(names) == 1  # of a lone feature
+        if len(names) == len(columns) or not set(names) <= set(columns) or could_be_queries:
             raise InputError(
                 f"The table has {listed(columns)}, but the model takes {listed(names)}. "
                 "Give a DataFrame whose columns have the model's names."
             )
         return rows[..., [columns.index(name) for name in names]]
+
+
+def _is_numbered(table: Any, columns: list[str]) -> bool:
+    """Whether a frame or a series has mere positions for names."""
+    is_default = type(table.keys()).__name__ == "RangeIndex"
+    return is_default and (table.ndim == 1 or not {*map(str, table.keys())} & {*columns})
 
 
 def fitted(shown: Resolved, columns: list[str] | None = None) -> KNN:

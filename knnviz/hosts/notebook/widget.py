@@ -1,6 +1,5 @@
 """The widget. Each of its views is a tab with an explorer of its own, and they all share one visitor's work."""
 
-import json
 import threading
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from traitlets import Int
 from knnviz.core.model import KNN
 from knnviz.hosts.notebook.model import fitted, query_of
 from knnviz.hosts.threads import SCHEDULER
-from knnviz.ui import storage, web
+from knnviz.ui import web
 from knnviz.ui.explorer import Explorer
 from knnviz.ui.session import Pointer, Session
 
@@ -67,17 +66,17 @@ class ExplorerWidget(AnyWidget):
             if pieces:
                 self._arriving.setdefault(view, []).extend(pieces)
                 if not content["more"]:
-                    message = b"".join(self._arriving.pop(view)).decode()
-                    self._answer(view, [message if view in self._views else self._admit(view, message)])
+                    if view not in self._views:
+                        self._admit(view)
+                    self._answer(view, [b"".join(self._arriving.pop(view)).decode()])
             elif content.get("left") and (explorer := self._views.pop(view, None)):
+                explorer.turn_to("explore")  # or else `model` might stay its lesson's
                 explorer.close()
 
-    def _admit(self, view: str, message: str) -> str:
-        """A new view's first message, with the work so far in the place of what a browser's tab would have kept."""
+    def _admit(self, view: str) -> None:
         self._views[view] = explorer = Explorer(self._latest.course, SCHEDULER, shell=True)
         explorer.jobs.on_news = lambda: self._push_news(view)
-        hello = {"link": "", "resumes": True, "kept": storage.save(self._latest)}
-        return json.dumps(json.loads(message) | {"hello": hello})
+        vars(explorer.session).update(_work(self._latest))
 
     def _push_news(self, view: str) -> None:
         """On another thread: a job tells its news while it holds the scheduler's lock."""

@@ -25,7 +25,7 @@ _FOOTER_ROWS = 8
 
 
 def drop_non_data(grid: Grid, layout: Layout, overrides: Overrides, findings: Findings, every_row: bool) -> Grid:
-    """With `every_row`, as for rows to predict, only comments and repeated headers go."""
+    """With `every_row`, as for rows to predict, only comments, repeated headers and a lone word for a number go."""
     numberless = np.arange(len(grid.lines))  # only rows without a number need a closer look
     for cells in (grid.columns[column] for column in layout.numeric):
         if len(numberless):
@@ -40,10 +40,11 @@ def drop_non_data(grid: Grid, layout: Layout, overrides: Overrides, findings: Fi
     is_data = np.ones(len(grid.lines), bool)
     is_data[blank] = False
     kept = set(overrides.keep_lines)
+    surely_no_data = [LeftOut.COMMENT, LeftOut.HEADER, *[LeftOut.NOTE] * (_lead(grid) in layout.numeric)]
 
     def drop(found: Iterable[tuple[Indices, LeftOut]]) -> None:
         for rows, reason in found:
-            if not every_row or reason in (LeftOut.COMMENT, LeftOut.HEADER):
+            if not every_row or reason in surely_no_data:
                 rows = rows[is_data[rows] & np.array([line not in kept for line in grid.lines[rows].tolist()], bool)]
                 findings.skip_rows(grid.columns, grid.lines, rows, reason)
                 is_data[rows] = False
@@ -53,6 +54,11 @@ def drop_non_data(grid: Grid, layout: Layout, overrides: Overrides, findings: Fi
         if layout.numeric and not every_row:
             drop(_total_rows(grid, layout, np.flatnonzero(is_data), overrides, findings))
     return grid if is_data.all() else grid.take(is_data)
+
+
+def _lead(grid: Grid) -> int:
+    """The first column that is not empty."""
+    return next((at for at, cells in enumerate(grid.columns) if any(cells[:10].texts())), 0)
 
 
 def _mark(cells: TextCells) -> str:
@@ -93,7 +99,7 @@ def _text_rows(grid: Grid, layout: Layout, numberless: Indices) -> Iterator[tupl
         yield numberless[words > len(layout.numeric) / 2], LeftOut.WORDS
 
     # A lone cell is a note, unless it marks a gap or its column has such values in proper rows too.
-    lead = next((at for at, cells in enumerate(grid.columns) if any(cells[:10].texts())), 0)
+    lead = _lead(grid)
     lone = _rows_where_all(grid.columns[:lead:-1], lambda cell: not cell, numberless)
     if 0 < len(lone) < len(first):
         proper = ABSENT.union(grid.columns[lead][np.delete(everything, lone)].distinct()[0])

@@ -48,7 +48,7 @@ def read_workbook(content: bytes, format: str, overrides: Overrides, findings: F
     delimiter = "\t" if "\t" in text else overrides.delimiter  # one column may be a CSV file that was never split
     table = read_delimited(text, replace(overrides, delimiter=delimiter), findings, every_row)
     top = table.reading.skip + 1 if table.reading.header else (overrides.skip or 0) + 1
-    findings.empty_lines = [line for line in range(top, max(best)) if line not in best]
+    findings.empty_lines = [line for line in range(top, table.lines.max(initial=0)) if line not in best]
     return replace(table, reading=replace(table.reading, format=format, delimiter=None, sheet=chosen, sheets=names))
 
 
