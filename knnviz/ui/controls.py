@@ -54,7 +54,8 @@ class Control:
 def controls(session: Session) -> list[Control]:
     refusals = {notice.beside: notice.text for notice in session.notices}
     if unread := session.unread:
-        refusals["control-upload"] = f"Not opened. {unread.doubt.question if unread.doubt else unread.error}"
+        reason = unread.doubt.question if unread.doubt else unread.error
+        refusals["control-upload"] = f"Not opened: {unread.file.name}. {reason}"
     return [replace(each, refusal=refusals[each.id]) if each.id in refusals else each for each in _controls(session)]
 
 

@@ -1,5 +1,6 @@
 """Reloads, Back, lost connections and slips of the hand lose nothing."""
 
+import re
 from random import Random
 
 import numpy as np
@@ -180,6 +181,37 @@ def test_however_quick_back_and_forward_are_the_sidebar_and_the_history_hold(app
 
 
 def test_the_keyboard_carries_on_in_the_page_when_its_button_has_gone(app):
-    app.open().page.get_by_role("button", name="Start lesson 1").press("Enter")
-    expect(app.page.get_by_test_id("knn-lesson")).to_be_visible()
+    app.open("?data=iris&how=4").page.get_by_role("button", name="Done").press("Enter")
+    expect(app.page.locator("#explore-bar")).to_be_visible()
     expect(app.page.locator(".knn button:focus")).to_be_visible()
+
+
+def test_a_second_upload_renames_the_dataset(app):
+    app.open().upload(TABLE, "first.csv")
+    app.expect_choice("Dataset", "Your file: first.csv")
+    app.upload(TABLE + "4,4,low,a\n", "second.csv")
+    app.expect_choice("Dataset", "Your file: second.csv")
+
+
+def test_a_number_out_of_range_is_put_back_with_the_reason(app):
+    box = app.open("?data=toy&metric=minkowski&p=3").sidebar.get_by_role("spinbutton", name="p", exact=True)
+    box.fill("0")
+    box.press("Enter")
+    expect(app.refusal).to_be_visible()
+    box.blur()
+    expect(box).to_have_value(re.compile(r"^3(\.0+)?$"))
+
+
+@pytest.mark.app_only
+def test_on_a_phone_the_tap_that_closes_the_sidebar_leaves_the_query(new_app):
+    app = new_app(**PHONE).open("?data=toy")
+    query, plot = app.query, app.plot.bounding_box()
+    place = (plot["x"] + plot["width"] - 20, plot["y"] + plot["height"] / 2)
+    app.page.get_by_test_id("stExpandSidebarButton").tap()
+    expect(app.sidebar).to_have_attribute("data-collapsed", "false")
+    app.page.touchscreen.tap(*place)
+    expect(app.sidebar).to_have_attribute("data-collapsed", "true")
+    assert app.query == query
+    app.page.wait_for_function("!document.getAnimations().length")
+    app.page.touchscreen.tap(*place)
+    assert app.query != query

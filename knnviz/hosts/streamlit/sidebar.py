@@ -54,13 +54,17 @@ def _report(key: str, control_id: str, widget: str) -> None:
 def _mirrored(control: Control, value: object) -> str:
     """The key of a widget that has this value.
 
-    One that was changed from elsewhere is made anew. Or else a rerun that the browser had asked for before it heard of
-    the change would bring the old value, which looks like a choice.
+    One whose value or choices were changed from elsewhere is made anew. Or else a rerun that the browser had asked for
+    before it heard of the change would bring the old value, which looks like a choice.
     """
     state = st.session_state
-    widgets = state.setdefault("widgets", {})
-    key = widgets.get(control.id)
-    if key is None or key not in state or (state[key] != value and key != state.get("reported")):
+    widgets, choices = state.setdefault("widgets", {}), state.setdefault("choices", {})
+    key, had, choices[control.id] = widgets.get(control.id), choices.get(control.id), control.choices
+    if (
+        key is None
+        or key not in state
+        or ((state[key], had) != (value, control.choices) and key != state.get("reported"))
+    ):
         key = widgets[control.id] = f"{control.id}-{next(_NUMBERS)}"
     elif state[key] != value:  # the visitor's own change was refused or tidied; the widget stays, with its focus
         state[key] = value
@@ -98,10 +102,12 @@ def _widget(control: Control) -> None:
             st.select_slider(label, value=value, **listed, **bound)
         case "radio":
             st.radio(label, list(titles), index, format_func=lambda each: _literal(titles[each]), **bound)
-        case "number" | "slider":
+        case "slider":
             low, high, step = control.range
-            widget: Any = st.slider if control.kind == "slider" else st.number_input
-            widget(label, low, high, type(step)(value), step, **bound)
+            st.slider(label, low, high, float(value), step, **bound)
+        case "number":  # without limits, or Streamlit would hold a bad value back, where knnviz says what is wrong
+            step = control.range[2]
+            st.number_input(label, value=type(step)(value), step=step, **bound)
 
 
 def _uploader(control: Control) -> None:
