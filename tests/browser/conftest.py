@@ -49,6 +49,7 @@ class App:
         for _ in range(2):
             self.page.wait_for_selector('[data-test-script-state="notRunning"], .knn-shell', state="attached")
             self.page.wait_for_selector('.knn[data-busy="false"]', state="attached")
+            self.page.wait_for_selector("[data-testid=stSpace]", state="detached")  # the sidebar follows the picture
             self.page.wait_for_timeout(80)
         return self
 
