@@ -128,8 +128,8 @@ class Session:
 
     @property
     def subject(self) -> str:
-        """What the plot is of. A gesture that was aimed at an earlier subject is void."""
-        return self.place if self.page == "lessons" else str(hash((self.place, self.own.scene.subject)))
+        """What the plot is of, in the same words after a restart. A gesture aimed at an earlier subject is void."""
+        return self.place if self.page == "lessons" else f"{self.place} {self.own.scene.subject}"
 
     @property
     def second(self) -> SecondTable | None:

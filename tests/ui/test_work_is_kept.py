@@ -3,6 +3,9 @@
 import gc
 import json
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -204,3 +207,10 @@ def test_a_slide_of_an_upload_carries_its_table():
 
 def test_a_mistyped_control_is_named():
     assert "no control “Metric”" in Tab("bare=1&controls=scaling,Metric").text
+
+
+def test_a_click_that_waited_for_a_restart_still_counts():
+    """It was aimed at a picture that another process made."""
+    code = "from tests.ui.tab import Tab; print(Tab('data=toy').reply['subject'])"
+    earlier = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=Path(__file__).parents[2]).strip()
+    assert Tab("data=toy").do("press", x=0.5, y=0.25, within=earlier).link["q"] == "0.5,0.25"
