@@ -21,11 +21,10 @@ def make_course(
     """`data` is a built-in's name, a path or a file, and `keys` are those of the link to open on."""
     start, file = dict(keys), None
     if data or keys or read != GUESS:
-        data = data or "iris"
         if isinstance(data, File):
             start["data"], file = SERVED, data
-        elif data in BUILTINS:
-            start["data"] = data
+        elif not data or data in BUILTINS:
+            start.setdefault("data", data or "iris")
         else:
             name = os.fsencode(Path(data).name).decode(errors="replace")
             start["data"], file = SERVED, File(name, tables.read_file(data))

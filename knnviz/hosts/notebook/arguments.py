@@ -18,7 +18,7 @@ from knnviz.core.model import KNN, require_knn
 from knnviz.errors import InputError
 from knnviz.hosts.courses import make_course
 from knnviz.hosts.notebook.model import TableSchema, fitted
-from knnviz.scene import KEYS, Resolved, open_link
+from knnviz.scene import KEYS, Resolved
 from knnviz.scene.scene import BLANK
 from knnviz.scene.sources import GivenTable
 from knnviz.tables import Dataset, Overrides
@@ -28,7 +28,6 @@ from knnviz.tables.infer.fields import Field
 from knnviz.tables.infer.target import is_class_like
 from knnviz.tables.limits import MAX_CLASSES, check_shape
 from knnviz.text.phrases import listed, quoted
-from knnviz.ui.course import Course
 from knnviz.ui.session import Session
 
 _OF_THE_MODEL = ("k", *(field.name for field in fields(Settings)))
@@ -49,10 +48,7 @@ def open_session(X: Any, y: Any, settings: Mapping[str, Any]) -> Session:
     if is_drawn:
         if read.task == "regression":
             raise InputError(f"{quoted(X)} has classes, so it cannot show a regression.")
-        course = Course({"data": X} | _model_keys(given))
-        open_link(course.start, None, problems := list[str]())
-        if problems:
-            raise InputError(problems[0])
+        course = make_course(keys={"data": X} | _model_keys(given))
     elif is_named:
         course = make_course(X if isinstance(X, str) else str(Path(X).absolute()), read, _model_keys(given))
     else:

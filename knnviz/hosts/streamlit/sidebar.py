@@ -59,7 +59,8 @@ def _mirrored(control: Control, value: object) -> str:
     """
     state = st.session_state
     widgets, choices = state.setdefault("widgets", {}), state.setdefault("choices", {})
-    key, had, choices[control.id] = widgets.get(control.id), choices.get(control.id), control.choices
+    key, had = widgets.get(control.id), choices.get(control.id)
+    choices[control.id] = control.choices
     if (
         key is None
         or key not in state
