@@ -215,3 +215,24 @@ def test_on_a_phone_the_tap_that_closes_the_sidebar_leaves_the_query(new_app):
     app.page.wait_for_function("!document.getAnimations().length")
     app.page.touchscreen.tap(*place)
     assert app.query != query
+
+
+@pytest.mark.parametrize("box", ["paste", "paste-second"])
+def test_a_half_typed_table_waits_in_its_box_until_it_is_opened(app, box):
+    field = app.open("data?data=toy").page.locator(f"#{box}-text")
+    field.fill(begun := "x,y,class\n1,2,A\n2,")
+    for page in ("Explore", "Data"):
+        app.go(page)
+    expect(field).to_have_value(begun)
+    field.fill(begun + "1,B\n3,3,A\n4,1,B\n")
+    app.page.locator(f"#{box}").click()
+    for page in ("Explore", "Data"):
+        app.go(page)
+    expect(field).to_have_value("")
+
+
+def test_the_keyboard_carries_on_in_the_page_that_a_button_opens(app):
+    app.open("?data=toy").page.get_by_role("button", name="Start lesson 1").press("Enter")
+    expect(app.page.get_by_test_id("knn-lesson")).to_be_visible()
+    app.settle().page.wait_for_timeout(500)  # Streamlit follows with its own change of page
+    expect(app.page.locator(".knn button:focus")).to_be_visible()

@@ -2,6 +2,7 @@
 import { Address } from "../../ui/web/js/address.js";
 import { reportControl } from "../../ui/web/js/controls.js";
 import { LiveStage } from "../../ui/web/js/live.js";
+import { refocus } from "../../ui/web/js/morph.js";
 
 const UNKNOWN_TAB = 4404;
 const RETRY = 400; // ms
@@ -88,6 +89,8 @@ class StreamlitHost {
     Object.assign(this, { data, page: data.page, address: new Address(), embedding: "&embed=true" });
     this.plotlyAddress = `${this.address.base}_knnviz/plotly.js`;
     this.stage = new LiveStage(this);
+    // Streamlit takes the stage out of the document at a change of page, and with it the keyboard's place.
+    addEventListener("focusin", ({ target }) => (this.focused = this.stage.root.contains(target) ? target : null));
     addEventListener("change", ({ target }) => target.id === "control-upload" && reportControl(target, this.stage.send));
     // After several quick Backs, a late rerun would make Streamlit push the page that was just left, and lose Forward.
     let isReturning = false;
@@ -127,6 +130,7 @@ class StreamlitHost {
     Object.assign(this, { data, sendMessage: (message) => setTriggerValue("message", message) });
     if (stage.root.parentElement !== parentElement) {
       parentElement.append(stage.root);
+      if (this.focused && document.activeElement === document.body) refocus(this.focused, stage.root);
       stage.readTheme();
     }
     if (data.run !== before.run || !this.line) { // the whole script, and not only the fragment

@@ -18,6 +18,7 @@ export class LiveStage extends Stage {
   constructor(host) {
     super(Object.assign(document.createElement("div"), { className: "knn knn-look" }));
     Object.assign(this, { host, address: host.address, page: host.page });
+    this.drafts = new Map(); // by id, the text that has been typed into a box and not yet sent
     this.wire = new Wire(() => this.describe(), () => this.address.greet(), (...reply) => this.receive(...reply));
     this.send = (action) => {
       if (action?.do === "release" && !this.isGripping && !this.wire.isSending("press")) return;
@@ -78,6 +79,10 @@ export class LiveStage extends Stage {
     this.host.shell?.show(shell);
     if (answered.includes("upload") || answered.includes("paste")) this.root.querySelector("#notices")?.scrollIntoView({ block: "end" });
     this.show(parts);
+    for (const [id, text] of this.drafts) {
+      const box = this.root.querySelector(`#${id}`);
+      if (box && box.value !== text) box.value = text;
+    }
     this.pen.follow(this.wire.isSending("pen"));
     this.root.classList.toggle("preparing", news.preparing);
     if (news.destination && news.destination !== this.page) {

@@ -6,11 +6,14 @@ export function morph(parent, html, mayOverwrite) {
   const around = [];
   for (let node = document.activeElement; parent.contains(node); node = node.parentElement) around.push(node);
   morphChildren(parent, template.content, mayOverwrite);
-  if (around[0]?.isConnected === false) { // the keyboard carries on from the nearest control that is left
-    const buttonsIn = (node) => [...node.querySelectorAll("button:enabled")].filter((button) => button.offsetParent);
-    const left = around.filter((node) => node.isConnected).map(buttonsIn).find((buttons) => buttons.length) ?? [];
-    (left.find((button) => button.matches(".primary")) ?? left[0])?.focus({ preventScroll: true });
-  }
+  if (around[0]?.isConnected === false) refocus(...around);
+}
+
+// The keyboard carries on where it was, or else from the nearest control that is left.
+export function refocus(focused, ...ancestors) {
+  const buttonsIn = (node) => [...node.querySelectorAll("button:enabled")].filter((button) => button.offsetParent);
+  const left = focused.isConnected ? [focused] : (ancestors.map(buttonsIn).find((buttons) => buttons.length) ?? []);
+  (left.find((button) => button.matches(".primary")) ?? left[0])?.focus({ preventScroll: true });
 }
 
 const areAlike = (node, other) => node.nodeName === other.nodeName && node.id === other.id;
