@@ -17,7 +17,6 @@ from knnviz.tables.generators import GENERATORS
 
 _BYTES_TO_READ_ONE = 8  # at the peak of reading a file
 _MOST_KEPT_POINTS = 5_000  # a larger generated table goes with its last visitor
-_PASTED = "pasted text"  # in place of a file's name
 
 
 class File:
@@ -32,15 +31,6 @@ class File:
     def checksum(self) -> str:
         """Tells whether a file that is given again is the same."""
         return f"{zlib.crc32(self.content):x}"
-
-    @classmethod
-    def of_paste(cls, text: str) -> "File":
-        return cls(_PASTED, text.encode(errors="replace"))
-
-    @property
-    def pasted(self) -> str:
-        """The text, if it was pasted. Its owner may have no other copy."""
-        return self.content.decode(errors="replace") if self.name == _PASTED else ""
 
 
 class GivenTable(File):

@@ -11,7 +11,7 @@ from knnviz.ui import web
 from knnviz.ui.controls import controls
 from knnviz.ui.parts.scoring import flattery_of
 from knnviz.ui.rendering import Actions
-from knnviz.ui.session import Download, Session
+from knnviz.ui.session import PASTED, Download, Session
 
 
 def _set(session: Session, keys: dict[str, str]) -> None:
@@ -64,7 +64,7 @@ def _upload(session: Session, name: str, content: str | bytes) -> None:
 def _paste(session: Session, value: str) -> None:
     if not value.strip():
         raise InputError("Paste the table into the box first.")
-    session.take_file(File.of_paste(value))
+    session.take_file(File(PASTED, value.encode(errors="replace")))
 
 
 def choice_of(doubts: list[Doubt], question: str, label: str) -> Any:

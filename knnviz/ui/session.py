@@ -22,6 +22,7 @@ from knnviz.ui.jobs import as_input_errors
 _MOST_CLEARED = 5
 # For an address that names no scene: Iris, where the neighbours lie well apart and distances are those on the axes.
 FIRST_SCENE = {"features": "sepal length,sepal width", "scaling": "none", "q": "5.8,3.65"}
+PASTED = "pasted text"  # in place of a file's name
 LAYOUT_KEYS = ("bare", "controls")  # of a link; they outlast any change of scene
 
 
@@ -43,6 +44,10 @@ class Unread:
     def doubt(self) -> Doubt | None:
         """The question whose answer would open it."""
         return self.error.doubt if isinstance(self.error, Ambiguous) else None
+
+    @property
+    def pasted(self) -> str:
+        return self.file.content.decode(errors="replace") if self.file.name == PASTED else ""
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ def serve(command=KNNVIZ, port=None, base="", health="_stcore/health", **popen):
             if process.poll() is not None:
                 raise RuntimeError(f"{command} exited with status {process.returncode}")
             time.sleep(0.01)
+        else:
+            raise TimeoutError(f"{command} does not answer")
         yield address, process
     finally:
         process.terminate()

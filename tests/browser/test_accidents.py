@@ -217,18 +217,25 @@ def test_on_a_phone_the_tap_that_closes_the_sidebar_leaves_the_query(new_app):
     assert app.query != query
 
 
-@pytest.mark.parametrize("box", ["paste", "paste-second"])
-def test_a_half_typed_table_waits_in_its_box_until_it_is_opened(app, box):
-    field = app.open("data?data=toy").page.locator(f"#{box}-text")
-    field.fill(begun := "x,y,class\n1,2,A\n2,")
+def test_a_half_typed_table_outlives_other_pages_and_a_reload(app):
+    box = app.open("data").page.locator("#paste-text")
+    box.fill(TABLE[:30])
     for page in ("Explore", "Data"):
         app.go(page)
-    expect(field).to_have_value(begun)
-    field.fill(begun + "1,B\n3,3,A\n4,1,B\n")
-    app.page.locator(f"#{box}").click()
-    for page in ("Explore", "Data"):
-        app.go(page)
-    expect(field).to_have_value("")
+    expect(box).to_have_value(TABLE[:30])
+    for _ in range(2):
+        app.page.reload()
+        app.settle()
+        expect(box).to_have_value(TABLE[:30])
+
+
+def test_typed_test_rows_can_be_mended(app):
+    box = app.open("choose-k?data=toy&test_table=1").page.locator("#paste-second-text")
+    box.fill(rows := "x,y,class\n1,2,A\n2,oops,B\n0,0,A")
+    app.press("Test on these rows")
+    expect(box).to_have_count(0)
+    app.press("Use another")
+    expect(box).to_have_value(rows)
 
 
 def test_the_keyboard_carries_on_in_the_page_that_a_button_opens(app):

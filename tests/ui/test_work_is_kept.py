@@ -150,13 +150,6 @@ def test_pasted_text_that_is_refused_can_be_mended():
     assert "one lonely line</textarea>" in Tab("", "data").do("paste", value="one lonely line").html
 
 
-@pytest.mark.parametrize(("link", "page"), [("data=iris", "data"), ("data=iris&test_table=1", "choose-k")])
-def test_pasted_rows_that_are_refused_can_be_mended(link, page):
-    html = Tab(link, page).do("paste-second", value="width,height\n1,2").go("explore").go(page).settle().html
-    assert "has no column" in html
-    assert "width,height\n1,2</textarea>" in html
-
-
 def test_two_downloads_at_once_both_arrive():
     tab = Tab()
     tab.send({"do": "download", "what": "csv"}, {"do": "download", "what": "knnviz"})

@@ -10,7 +10,7 @@ const NUDGE = 10; // ms
 const UNANSWERED = "Python does not answer. Wait for the running cell, or run this one again if the kernel has restarted.";
 
 // The address, the history and the storage are the notebook's. The kernel keeps the work.
-const NO_ADDRESS = { greet() {}, keep() {}, follow() {}, moved() {}, write() {} };
+const NO_ADDRESS = { kept: {}, greet() {}, keep() {}, follow() {}, moved() {}, write() {} };
 
 class NotebookView {
   constructor(model, parent) {

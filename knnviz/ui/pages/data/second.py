@@ -7,7 +7,6 @@ from typing import Any
 from knnviz import batch, tables
 from knnviz.core.progress import Progress
 from knnviz.errors import InputError
-from knnviz.scene import File
 from knnviz.scene.cache import CACHE, Key
 from knnviz.tables import Ambiguous, Doubt, Queries, corrections
 from knnviz.ui.actions import choice_of, file_of
@@ -58,22 +57,18 @@ def render_values(out: Rendering) -> dict[str, Any]:
     }
 
 
-def _take(session: Session, file: File) -> None:
+def _take(session: Session, name: str, content: str | bytes) -> None:
     own = session.own
     if session.second and own.scene.test_table and session.page == "data":
         session.change(test_table=False)
         session.notices.append(Notice(f"This replaces {session.second.file.name}, so the score is from folds again."))
-    session.second_table = SecondTable(own.scene.data, tuple(own.source.dataset.features), file)
-
-
-def _upload(session: Session, name: str, content: str | bytes) -> None:
-    _take(session, file_of(name, content))
+    session.second_table = SecondTable(own.scene.data, tuple(own.source.dataset.features), file_of(name, content))
 
 
 def _paste(session: Session, value: str) -> None:
     if not value.strip():
         raise InputError("Paste the rows into the box first.")
-    _take(session, File.of_paste(value))
+    _take(session, "pasted rows", value.encode(errors="replace"))
 
 
 def _read(session: Session, field: str, value: str) -> None:
@@ -103,7 +98,7 @@ def _download(session: Session) -> None:
 
 
 ACTIONS: Actions = {
-    "second": _upload,
+    "second": _take,
     "paste-second": _paste,
     "read-second": _read,
     "answer-second": _answer,

@@ -25,9 +25,9 @@ export class Address {
     return location.pathname.slice(this.base.length - 1).match(PAGE_PATH)?.[1] ?? "explore";
   }
 
-  // What a new connection tells Python.
+  // What a new connection tells Python. The address and the drafts are the browser's own.
   greet() {
-    const { address: _, ...kept } = this.kept;
+    const { address, drafts, ...kept } = this.kept;
     return { ...(this.link === undefined ? this.opened : { link: this.link ?? "", resumes: true }), kept };
   }
 

@@ -98,14 +98,12 @@ export function followControls(stage, root = stage.root) {
     lastClicked = clicked;
     if (control && (!local || local === "present") && action !== "download") closeMenus(null);
     const value = takes ? { value: root.querySelector(`#${takes}`).value } : {};
-    stage.drafts.delete(takes); // Python has it from here on
     if (local) LOCAL[local](stage, control);
     else if (set) send({ do: "set", from: control.id, keys: Object.fromEntries(new URLSearchParams(set)) });
     else if (action) send({ do: action, from: control.id, ...JSON.parse(fields), ...value });
   });
   root.addEventListener("input", ({ target }) => {
     if (target.type === "range") reportControl(target, send);
-    else if (target.matches("textarea")) stage.drafts.set(target.id, target.value);
     else if (target.matches("input")) target.setAttribute("data-typing", "");
   });
   root.addEventListener("change", ({ target }) => {

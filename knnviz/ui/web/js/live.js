@@ -3,6 +3,7 @@ import { Stage } from "./stage.js";
 import { followPresenter } from "./presenter.js";
 import { Wire } from "./wire.js";
 import { followGestures } from "./gestures.js";
+import { Drafts } from "./drafts.js";
 import { Pen } from "./pen.js";
 import { followControls, reportControl, saveFile } from "./controls.js";
 
@@ -18,7 +19,6 @@ export class LiveStage extends Stage {
   constructor(host) {
     super(Object.assign(document.createElement("div"), { className: "knn knn-look" }));
     Object.assign(this, { host, address: host.address, page: host.page });
-    this.drafts = new Map(); // by id, the text that has been typed into a box and not yet sent
     this.wire = new Wire(() => this.describe(), () => this.address.greet(), (...reply) => this.receive(...reply));
     this.send = (action) => {
       if (action?.do === "release" && !this.isGripping && !this.wire.isSending("press")) return;
@@ -26,6 +26,7 @@ export class LiveStage extends Stage {
       this.wire.send(action);
     };
     this.pen = new Pen(this.root, this.send);
+    this.drafts = new Drafts(this.root, this.address);
     followControls(this);
     followPresenter(this, host.keyboard ?? document);
   }
@@ -79,10 +80,7 @@ export class LiveStage extends Stage {
     this.host.shell?.show(shell);
     if (answered.includes("upload") || answered.includes("paste")) this.root.querySelector("#notices")?.scrollIntoView({ block: "end" });
     this.show(parts);
-    for (const [id, text] of this.drafts) {
-      const box = this.root.querySelector(`#${id}`);
-      if (box && box.value !== text) box.value = text;
-    }
+    this.drafts.restore();
     this.pen.follow(this.wire.isSending("pen"));
     this.root.classList.toggle("preparing", news.preparing);
     if (news.destination && news.destination !== this.page) {
