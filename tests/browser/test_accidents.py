@@ -1,6 +1,7 @@
 """Reloads, Back, lost connections and slips of the hand lose nothing."""
 
 import re
+import time
 from random import Random
 
 import numpy as np
@@ -243,3 +244,16 @@ def test_the_keyboard_carries_on_in_the_page_that_a_button_opens(app):
     expect(app.page.get_by_test_id("knn-lesson")).to_be_visible()
     app.settle().page.wait_for_timeout(500)  # Streamlit follows with its own change of page
     expect(app.page.locator(".knn button:focus")).to_be_visible()
+
+
+def test_a_slow_reload_keeps_the_change_that_had_yet_to_reach_the_address(app):
+    box = app.open("?data=wine&k=9").page.get_by_label("k, typed")
+    app.page.route(lambda url: "data=wine" in url, lambda route: (time.sleep(0.8), route.continue_()), times=1)
+    box.press("ArrowUp")
+    earlier = app.page.wait_for_function("location.search.includes('k=10') && location.href").json_value()
+    box.press("ArrowUp")
+    app.page.wait_for_selector('[data-k="11"]')
+    app.page.reload()
+    assert app.link["k"] == "11"
+    app.page.goto(earlier)  # opened as a link, it means what it says
+    assert app.link["k"] == "10"

@@ -13,7 +13,10 @@ export class Address {
         if (name.startsWith(this.prefix)) this.kept[name.slice(this.prefix.length)] = text;
       }
     } catch {} // a frame on another site may have no storage
-    this.opened = { link: location.search, resumes: this.kept.address === location.search };
+    // A reload asks for the address as it then was, and the page may have gone on to the next before it left.
+    const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+    const own = [this.kept.address, isReload && this.kept.former];
+    this.opened = { link: location.search, resumes: own.includes(location.search) };
   }
 
   // Streamlit's own `embed` stays in the address.
@@ -25,9 +28,9 @@ export class Address {
     return location.pathname.slice(this.base.length - 1).match(PAGE_PATH)?.[1] ?? "explore";
   }
 
-  // What a new connection tells Python. The address and the drafts are the browser's own.
+  // What a new connection tells Python. The addresses and the drafts are the browser's own.
   greet() {
-    const { address, drafts, ...kept } = this.kept;
+    const { address, former, drafts, ...kept } = this.kept;
     return { ...(this.link === undefined ? this.opened : { link: this.link ?? "", resumes: true }), kept };
   }
 
@@ -69,8 +72,9 @@ export class Address {
     clearTimeout(this.timer);
     [this.timer, this.written] = [null, performance.now()];
     if (!this.link) return;
+    const former = location.search;
     history[method](history.state, "", this.search);
-    this.keep({ address: location.search });
+    this.keep({ address: location.search, ...(former !== location.search && { former }) });
   }
 
   whole() {
